@@ -1,0 +1,1 @@
+"""The shipped bundles, with example requests and a small survey."""

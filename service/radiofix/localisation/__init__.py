@@ -1,0 +1,1 @@
+"""From CSI to a fix: features, ensemble, mixture, region, trust."""

@@ -1,0 +1,1 @@
+"""From channel gains to a power allocation."""

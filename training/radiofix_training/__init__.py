@@ -1,0 +1,1 @@
+"""Everything offline: importing and simulating surveys, training and evaluation."""

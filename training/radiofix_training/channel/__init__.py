@@ -1,0 +1,1 @@
+"""The radio channel: rays to CSI, and what a receiver does to it."""

@@ -1,0 +1,1 @@
+"""Scoring a localiser on a survey."""

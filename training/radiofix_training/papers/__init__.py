@@ -1,0 +1,1 @@
+"""The experiments of Salihu et al. and Li et al."""

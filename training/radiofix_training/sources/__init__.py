@@ -1,0 +1,1 @@
+"""Where surveys come from: outside formats and ray tracing."""
