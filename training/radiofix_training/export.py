@@ -5,12 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import tf2onnx
 
 from radiofix.arrays import Floats
 from radiofix.errors import RadiofixError
 from radiofix.files.session import Session
-from radiofix_training.tensorflow_setup import tf
+from radiofix_training.tensorflow_setup import tf, tf2onnx
 
 OPSET = 18
 

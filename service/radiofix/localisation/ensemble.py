@@ -13,7 +13,7 @@ def member_file(index: int) -> str:
 
 
 def open_ensemble(members: Sequence[bytes]) -> Session:
-    """Features (batch, features) to (batch, members, components, 6), as `Mixture.unpack` reads."""
+    """Features (batch, features) to mixtures (batch, members, components, 6)."""
     return Session(_side_by_side(members))
 
 

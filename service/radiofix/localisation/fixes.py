@@ -1,9 +1,12 @@
 """Fixes: what a localiser answers, as arrays and in the form that the API sends."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import cache
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from radiofix.arrays import Floats, Ints
 from radiofix.localisation.region import Region
@@ -62,6 +65,20 @@ class Fixes:
             self.flags[rows],
             None if self.modes is None else self.modes[rows],
         )
+
+    @classmethod
+    def join(cls, parts: Sequence["Fixes"]) -> "Fixes":
+        """Batches located with the same options, as one."""
+        if len(parts) == 1:
+            return parts[0]
+        arrays = (
+            (p.position_m, p.data_variance_m2, p.model_variance_m2, p.flags, *p.region[1:])
+            for p in parts
+        )
+        position_m, data_m2, model_m2, flags, *axes = map(np.concatenate, zip(*arrays, strict=True))
+        modes = [listed for part in parts for listed in part.modes or ()] or None
+        region = Region(parts[0].region.confidence, *axes)
+        return cls(position_m, data_m2, model_m2, region, flags, modes)
 
     @property
     def total_variance_m2(self) -> Floats:

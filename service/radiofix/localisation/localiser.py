@@ -1,0 +1,123 @@
+"""The localiser. REST, v2, the CLI, evaluation and calibration all get their fixes here."""
+
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radiofix.arrays import Bools, Csi, Floats
+from radiofix.errors import BundleError, InputError
+from radiofix.files.bundle import Bundle, read_bundle
+from radiofix.files.survey import has_signal
+from radiofix.localisation.area import SurveyedArea, position_hashes
+from radiofix.localisation.card import LocaliserCard
+from radiofix.localisation.ensemble import member_file, open_ensemble
+from radiofix.localisation.estimate import Estimator
+from radiofix.localisation.fixes import Fixes, Reason
+from radiofix.localisation.modes import list_modes
+from radiofix.localisation.paper import PaperEstimator
+from radiofix.localisation.region import Region
+from radiofix.localisation.samples import as_batch
+
+SITE_FILE, PROBES_FILE = "site.npz", "probes.npz"
+BLOCK = 256  # Samples worked on at once: they stay in cache, and memory stays flat.
+
+
+class Probes(NamedTuple):
+    """A few surveyed samples, and what the bundle answered for them when it was made."""
+
+    csi: Csi
+    true_position_m: Floats
+    position_m: Floats
+    total_variance_m2: Floats
+
+
+class Localiser:
+    """A trained bundle, ready to turn CSI into fixes. Safe to call from several threads."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.name, self.version = bundle.name, bundle.version
+        self.card = card = bundle.parse_card("localiser", LocaliserCard)
+        self._origin_m = np.array(card.origin_m)
+        site = bundle.arrays(SITE_FILE)
+        self.area = SurveyedArea(self._origin_m, card.cell_m, site["cells"])
+        self._position_hashes = site["position_hashes"]
+        self.probes = Probes(**bundle.arrays(PROBES_FILE))
+        ensemble = open_ensemble([bundle.file(member_file(i)) for i in range(card.members)])
+        self._estimator: Estimator = PaperEstimator(card.method, ensemble, card.members)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Open a bundle, check it and warm it up. Raises BundleError if it must not serve."""
+        localiser = cls(read_bundle(Path(path)))
+        localiser._replay_probes()
+        return localiser
+
+    def locate(
+        self,
+        csi: ArrayLike,
+        confidence: float = 0.95,
+        max_error_m: float | None = None,
+        modes: bool = False,
+    ) -> Fixes:
+        """The fixes for one complex sample of the card's `csi_shape`, or for a batch of them.
+
+        confidence: the probability that each region holds the truth.
+        max_error_m: call a fix unreliable if its region reaches further than this.
+        modes: also list the separate places that the ensemble considers.
+        """
+        self.check_options(confidence, max_error_m)
+        batch = as_batch(csi, self.card.csi_shape)
+        return Fixes.join(
+            [
+                self._locate_block(batch[start : start + BLOCK], confidence, max_error_m, modes)
+                for start in range(0, len(batch), BLOCK)
+            ]
+        )
+
+    def check_options(self, confidence: float, max_error_m: float | None = None) -> None:
+        """Raise InputError if `locate` would refuse these."""
+        if not 0 < confidence < 1:
+            raise InputError("confidence must be above 0 and below 1, such as 0.95")
+        self._estimator.radius(confidence)
+        if max_error_m is not None and not max_error_m > 0:
+            raise InputError("max_error_m must be above 0")
+
+    def was_trained_on(self, positions_m: Floats) -> Bools:
+        """Whether each position, (samples, 2), was in the survey. By hash: 1 in 4,000 may err."""
+        return np.isin(position_hashes(positions_m), self._position_hashes)
+
+    def _locate_block(
+        self, csi: Csi, confidence: float, max_error_m: float | None, modes: bool
+    ) -> Fixes:
+        (mean_m, data_m2, model_m2), region_m2, flags, components = self._estimator(csi)
+        region = Region.of(region_m2, self._estimator.radius(confidence), confidence)
+        if max_error_m is not None:
+            flags[region.semi_major_m > max_error_m] |= Reason.REGION_TOO_LARGE.value
+        numbers = (mean_m + self._origin_m, _diagonal(data_m2), _diagonal(model_m2))
+        heard = has_signal(csi)
+        if not heard.all():
+            flags[~heard] = Reason.NO_SIGNAL
+            for column in (*numbers, *region[1:]):
+                column[~heard] = np.nan
+        if not modes:
+            return Fixes(*numbers, region, flags)
+        pairs = zip(components, heard, strict=True)
+        listed = [list_modes(sample, self._origin_m) if ok else [] for sample, ok in pairs]
+        return Fixes(*numbers, region, flags, listed)
+
+    def _replay_probes(self) -> None:
+        fixes, expected_m2 = self.locate(self.probes.csi), self.probes.total_variance_m2
+        moved_m = np.abs(fixes.position_m - self.probes.position_m)
+        same_place = (moved_m <= 0.2 * np.sqrt(expected_m2)).all()
+        if not (same_place and np.allclose(fixes.total_variance_m2, expected_m2, 0.2, 0)):
+            raise BundleError(
+                f"bundle {self.name!r} does not give the answers recorded for its probes: "
+                "it was altered, or this machine computes it differently"
+            )
+
+
+def _diagonal(covariance_m2: Floats) -> Floats:
+    return covariance_m2.reshape(-1, 4)[:, ::3].copy()
