@@ -1,0 +1,154 @@
+"""`allocate_power`: from channel gains to the powers that carry the most."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, is_dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radiofix.arrays import Floats
+from radiofix.errors import BundleError, InputError
+from radiofix.power.neural import PowerNet, shipped_net
+from radiofix.power.problem import Problem, check_problem
+from radiofix.power.propagation import Propagation, propagate
+from radiofix.power.uncertainty import Uncertainty, check_uncertainty
+from radiofix.power.water_filling import Basin, Filling, rate, water_fill
+
+Method = Literal["auto", "neural", "water_filling"]
+Solver = Literal["neural", "water_filling"]
+Status = Literal["ok", "all_gains_zero"]
+FallbackReason = Literal[
+    "no_net_loaded",
+    "channel_count_outside_net",
+    "net_cannot_apply_caps",
+    "all_gains_zero",
+    "optimality_check_failed",
+]
+
+
+@dataclass(frozen=True)
+class Allocations:
+    """One allocation for each row of gains; a single list of gains is a batch of one.
+
+    `power_w` is (batch, channels), and every other field has one item per row.
+    """
+
+    status: list[Status]
+    power_w: Floats
+    water_level_w: Floats
+    rate_bit_per_s_hz: Floats
+    rate_loss_bit_per_s_hz: Floats
+    """Against the optimum: zero unless `neural` was asked for."""
+    unspent_w: Floats
+    method: list[Solver]
+    fallback_reason: list[FallbackReason | None]
+    uncertainty: list[Propagation] | None
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """The `allocations` of the HTTP reply, in plain Python types."""
+        columns = {name: _plain(column) for name, column in vars(self).items()}
+        propagations = self.uncertainty or [None] * len(self.status)
+        columns["uncertainty"] = map(_plain, propagations) if self.uncertainty else propagations
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def allocate_power(
+    *,
+    amplitudes: ArrayLike | None = None,
+    power_gains: ArrayLike | None = None,
+    gains_db: ArrayLike | None = None,
+    noise_w: ArrayLike,
+    budget_w: float,
+    method: Method = "auto",
+    max_power_w: ArrayLike | None = None,
+    uncertainty: Uncertainty | Mapping[str, Any] | None = None,
+    net: PowerNet | Literal["shipped"] | None = "shipped",
+) -> Allocations:
+    """Share a power budget among parallel channels.
+
+    Give one of amplitudes (|h|), power_gains (|h|²) and gains_db, as (channels,) or (batch,
+    channels). noise_w and max_power_w are one number, one per channel or one per gain. `auto` and
+    `water_filling` give the optimum; `neural` gives the net's own answer. Raises InputError.
+    """
+    if method not in get_args(Method):
+        raise InputError("method must be auto, neural or water_filling")
+    gains = {"amplitudes": amplitudes, "power_gains": power_gains, "gains_db": gains_db}
+    problem = check_problem(gains, noise_w, budget_w, max_power_w)
+    floors_w, budget_w, caps_w = problem.floors_w, problem.budget_w, problem.max_power_w
+    asked = None if uncertainty is None else check_uncertainty(uncertainty, floors_w.shape)
+    net, misfit = _fitting_net(net, problem) if asked or method != "water_filling" else (None, None)
+
+    reasons: list[FallbackReason | None] = [misfit if method == "auto" else None] * len(floors_w)
+    if method == "neural":
+        filling = _net_alone(problem, net, misfit)
+    elif method == "auto" and net:
+        filling, reasons = _net_checked(problem, net)
+    else:
+        filling = water_fill(floors_w, budget_w, caps_w)
+
+    rates = rate(filling.power_w, floors_w)
+    optimum = (
+        rate(water_fill(floors_w, budget_w).power_w, floors_w) if method == "neural" else rates
+    )
+    unspent_w = budget_w - filling.power_w.sum(axis=1)
+    return Allocations(
+        status=["ok" if live else "all_gains_zero" for live in problem.live.tolist()],
+        power_w=filling.power_w,
+        water_level_w=filling.level_w,
+        rate_bit_per_s_hz=rates,
+        rate_loss_bit_per_s_hz=np.maximum(optimum - rates, 0),
+        unspent_w=np.where(unspent_w > 1e-10 * budget_w, unspent_w, 0),  # Less is only rounding.
+        method=[
+            "water_filling" if why or method == "water_filling" else "neural" for why in reasons
+        ],
+        fallback_reason=reasons,
+        uncertainty=propagate(problem, asked, net) if asked else None,
+    )
+
+
+def _fitting_net(
+    net: PowerNet | Literal["shipped"] | None, problem: Problem
+) -> tuple[PowerNet | None, FallbackReason | None]:
+    """The net if it can take the problem, or else why it cannot."""
+    if net == "shipped":
+        try:
+            net = shipped_net()
+        except BundleError:
+            net = None
+    if net is None:
+        return None, "no_net_loaded"
+    if not isinstance(net, PowerNet):
+        raise InputError("net must be a PowerNet, such as PowerNet.load(path), or None")
+    if problem.max_power_w is not None:
+        return None, "net_cannot_apply_caps"
+    if not net.fits(problem.floors_w.shape[1]):
+        return None, "channel_count_outside_net"
+    return net, None
+
+
+def _net_alone(problem: Problem, net: PowerNet | None, misfit: FallbackReason | None) -> Filling:
+    if net is None:
+        raise InputError(f"method neural cannot answer ({misfit}); use auto or water_filling")
+    basin = Basin.of(problem.floors_w, problem.budget_w)
+    return basin.fill(net.depth_w(basin))
+
+
+def _net_checked(problem: Problem, net: PowerNet) -> tuple[Filling, list[FallbackReason | None]]:
+    basin = Basin.of(problem.floors_w, problem.budget_w)
+    depth_w, optimal = basin.refine(net.depth_w(basin))
+    reasons: list[FallbackReason | None] = [None] * len(optimal)
+    failed = np.flatnonzero(~(optimal & problem.live))
+    if failed.size:
+        depth_w[failed] = Basin.of(problem.floors_w[failed], problem.budget_w).exact_depth_w()
+        for row in failed:
+            reasons[row] = "optimality_check_failed" if problem.live[row] else "all_gains_zero"
+    return basin.fill(depth_w), reasons
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    return _plain(vars(value)) if is_dataclass(value) else value
