@@ -39,6 +39,7 @@ class Scores:
 
 
 SCORE_NAMES = tuple(field.name for field in fields(Scores))
+SHARE_NAMES = ("coverage", "ok_share", "coverage_ok", "silent_share")
 
 
 class Curves(NamedTuple):
