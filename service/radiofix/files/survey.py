@@ -6,7 +6,8 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, Self
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 from radiofix.arrays import Bools, Csi, Floats, Ints
 from radiofix.errors import SurveyError
 from radiofix.files.atomic import whole_file
+from radiofix.files.raw_arrays import RawArray
 
 CHUNK_BYTES = 8 << 20
 
@@ -51,8 +53,14 @@ class Survey:
 
 def has_signal(csi: Csi) -> Bools:
     """(batch,): false where a sample is all zeros, which means that nothing was heard."""
-    heard: Bools = csi.reshape(len(csi), -1).any(axis=1)
+    heard: Bools = csi.any(axis=tuple(range(1, csi.ndim)))
     return heard
+
+
+def row_chunks(rows: int, row_bytes: int) -> Iterator[slice]:
+    """Slices that cover the rows in order, each of about `CHUNK_BYTES` or else one row."""
+    step = max(1, CHUNK_BYTES // row_bytes)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 class CsiFile:
@@ -61,7 +69,7 @@ class CsiFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._open("csi") as stream:
-            shape, _, dtype = _read_header(stream)
+            shape, _, dtype = RawArray.from_npy(stream)
         if dtype.kind != "c":
             raise SurveyError(
                 f"csi in {path.name} is {dtype}, not complex; "
@@ -87,20 +95,9 @@ class CsiFile:
 
     def _stored_chunks(self) -> Iterator[Csi]:
         with self._open("csi") as stream:
-            shape, column_major, dtype = _read_header(stream)
-            sample_bytes = math.prod(self.csi_shape) * dtype.itemsize
-            rows = max(1, CHUNK_BYTES // sample_bytes)
-            if column_major:  # Each sample is spread over the whole file, so map it from disk.
-                with TemporaryFile() as spool:
-                    shutil.copyfileobj(stream, spool)
-                    spool.flush()
-                    mapped = np.memmap(spool, dtype, "r", shape=shape, order="F")
-                    yield from (mapped[i : i + rows] for i in range(0, self.samples, rows))
-                return
-            for start in range(0, self.samples, rows):
-                count = min(rows, self.samples - start)
-                data = stream.read(count * sample_bytes)
-                yield np.frombuffer(data, dtype).reshape(count, *self.csi_shape)
+            stored = RawArray.from_npy(stream)
+            sample_bytes = math.prod(self.csi_shape) * stored.dtype.itemsize
+            yield from stored.slices(stream, 0, row_chunks(self.samples, sample_bytes))
 
     def _check_finite(self, name: str, values: NDArray[Any], start: int = 0) -> None:
         finite = np.isfinite(values).reshape(len(values), -1).all(axis=1)
@@ -183,23 +180,29 @@ def read_survey(path: Path) -> Survey:
 def write_survey(pieces: Iterable[Survey], path: Path) -> int:
     """Write the pieces as one survey, whole or not at all, holding one piece's CSI at a time.
 
-    Returns the number of samples.
+    Returns the number of samples. Positions with no columns are left out, for `CsiFile` to read.
     """
     with whole_file(path) as draft, TemporaryFile(dir=draft.parent) as spool:
-        labels, shapes = [], set()
-        for piece in pieces:
+        labels: list[Survey] = []
+        forms: list[str] = []
+        for piece in filter(len, pieces):
+            forms = sorted({*forms, _form(piece)})
+            if len(forms) > 1:
+                raise SurveyError(f"the samples differ: some have {forms[0]}; others {forms[1]}")
             spool.write(np.ascontiguousarray(piece.csi, np.complex64).data)
-            shapes.add(piece.csi.shape[1:])
-            no_csi = np.empty((len(piece), 0), np.complex64)
-            labels.append(Survey(no_csi, piece.positions_m, piece.run, piece.los))
-        if not any(labels):
+            shape, no_csi = piece.csi.shape[1:], np.empty((len(piece), 0), np.complex64)
+            labels.append(deepcopy(replace(piece, csi=no_csi)))  # A view would keep its base alive.
+        if not labels:
             raise SurveyError("there are no samples to write")
-        if len(shapes) > 1:
-            raise SurveyError(f"the samples differ in shape: {sorted(shapes)}")
         whole = Survey.join(labels)
         spool.seek(0)
-        _write_archive(draft, spool, (len(whole), *shapes.pop()), whole)
+        _write_archive(draft, spool, (len(whole), *shape), whole)
     return len(whole)
+
+
+def _form(piece: Survey) -> str:
+    labels = [name for name in ("run", "los") if getattr(piece, name) is not None]
+    return " and ".join([f"csi of shape {piece.csi.shape[1:]}", *labels])
 
 
 def _write_archive(path: Path, csi: IO[bytes], shape: tuple[int, ...], labels: Survey) -> None:
@@ -210,11 +213,6 @@ def _write_archive(path: Path, csi: IO[bytes], shape: tuple[int, ...], labels: S
             npy.write_array_header_1_0(member, header)
             shutil.copyfileobj(csi, member, CHUNK_BYTES)
         for name, column in columns.items():
-            if column is not None:
+            if column is not None and column.size:
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     npy.write_array(member, column, allow_pickle=False)
-
-
-def _read_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
-    major, _ = npy.read_magic(stream)
-    return (npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0)(stream)

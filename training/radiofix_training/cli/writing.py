@@ -1,0 +1,30 @@
+"""Writing a survey from the command line, with progress and a closing line."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from radiofix.files.survey import Survey, has_signal, write_survey
+from radiofix.progress import progress_bars
+
+
+def write_with_progress(
+    pieces: Iterable[Survey], out: Path, total: Callable[[], int | None]
+) -> str:
+    """Returns a sentence on what was written. `total` gives the samples due, once it knows."""
+    silent = 0
+    shape: tuple[int, ...] = ()
+
+    def counted() -> Iterator[Survey]:
+        nonlocal silent, shape
+        for piece in pieces:
+            silent += len(piece) - int(has_signal(piece.csi).sum())
+            shape = piece.csi.shape[1:]
+            bars.update(bar, advance=len(piece), total=total())
+            yield piece
+
+    with progress_bars() as bars:
+        bar = bars.add_task("Samples", total=total())
+        samples = write_survey(counted(), out)
+        bars.update(bar, total=samples)
+    note = f" {silent:,} are all zero, and training will drop them." if silent else ""
+    return f"Wrote {samples:,} samples of shape {shape} to {out}.{note}"

@@ -1,0 +1,142 @@
+"""A table of numbers as people save it: any usual separator, decimal commas, rows of notes."""
+
+import csv
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radiofix.errors import SurveyError
+from radiofix_training.sources.options import Options
+
+SUFFIXES = (".csv", ".tsv", ".txt")
+HEADER_WITHIN = 50  # Lines from the top
+CELLS_PER_BATCH = 200_000
+
+_MARKS = {"point": ".", "comma": ","}
+_NOT_THOUSANDS = re.compile(r"(?<![\d,])(?:0?|\d{4,}),|,(?!\d{3}(?![\deE]))")
+_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Table:
+    def __init__(self, path: Path, options: Options, score: Callable[[list[str]], int]) -> None:
+        """The header is the line, cut at the separator, in which `score` knows most names."""
+        self._path, self._options = path, options
+        self._mark = _MARKS.get(options.decimal or "")
+        candidates = [
+            (separator, row)
+            for separator in ",;\t|"
+            for row in islice(self._rows(separator, strict=False), HEADER_WITHIN)
+        ]
+        if not candidates:
+            raise SurveyError(f"{path.name} is empty")
+        self._separator, self._header = max(
+            candidates, key=lambda found: (score(found[1].cells), len(found[1].cells))
+        )
+        self.names = [name.strip() for name in self._header.cells]
+
+    def batches(self) -> Iterator[list[Row]]:
+        """The rows below the header, without blank lines, comments or repeats of the header."""
+        rows = (
+            self._check_width(row)
+            for row in self._rows(self._separator)
+            if row.line > self._header.line and row.cells != self._header.cells
+            if not row.cells[0].startswith("#") or len(row.cells) == len(self.names)
+        )
+        while batch := list(islice(rows, max(1, CELLS_PER_BATCH // len(self.names)))):
+            yield batch
+
+    def numbers(self, rows: list[Row], places: Sequence[int], kind: type = float) -> NDArray[Any]:
+        """(rows, places), of kind float or complex. An empty cell is NaN under --skip-invalid."""
+        pick = itemgetter(*places, places[0])  # With one place, it would not return a tuple.
+        cells = [cell for row in rows for cell in pick(row.cells)[:-1]]
+        text = "\0".join(cells)
+        self._settle_mark(text)
+        stray = "." if self._mark == "," else ","
+        try:
+            if stray in text:
+                raise ValueError(stray)
+            plain = _plain(text, kind).split("\0")
+            values = np.fromiter(map(kind, plain), kind, len(cells))
+            if self._options.skip_invalid or not np.isnan(values).any():
+                return values.reshape(len(rows), -1)
+        except ValueError:
+            pass  # Cell by cell is slower, but it can say where the trouble is.
+        return np.array([[self._number(row, at, kind, stray) for at in places] for row in rows])
+
+    def refuse(self, row: Row, place: int, problem: str) -> NoReturn:
+        raise SurveyError(
+            f"{self._path.name}, line {row.line}, column {self.names[place]}: "
+            f"{row.cells[place][:40]!r} {problem}"
+        )
+
+    def _number(self, row: Row, place: int, kind: type, stray: str) -> Any:
+        cell = row.cells[place].strip()
+        if stray in cell:
+            problem = f"has {stray!r} but the decimal mark is {self._mark!r}"
+            self.refuse(row, place, f"{problem}; use one mark, and no thousands separators")
+        try:
+            value = math.nan if cell.lower() in _MISSING else kind(_plain(cell, kind))
+        except ValueError:
+            self.refuse(row, place, "is not a number")
+        if np.isnan(value) and not self._options.skip_invalid:
+            self.refuse(row, place, "is a missing value; --skip-invalid leaves such samples out")
+        return value
+
+    def _settle_mark(self, text: str) -> None:
+        if self._mark is None and "." in text:
+            self._mark = "." if text.count(".") >= text.count(",") else ","
+        if self._mark is None and "," in text:
+            if not _NOT_THOUSANDS.search(text):
+                example = next(cell for cell in text.split("\0") if "," in cell)
+                raise SurveyError(
+                    f"in {self._path.name}, the comma in {example[:40]!r} may mark decimals or "
+                    "thousands; give --decimal comma, or save it without thousands separators"
+                )
+            self._mark = ","
+
+    def _check_width(self, row: Row) -> Row:
+        width = len(self.names)
+        if any(self.names[len(row.cells) :]) or any(cell.strip() for cell in row.cells[width:]):
+            raise SurveyError(
+                f"{self._path.name}, line {row.line}, has {len(row.cells)} cells but the header "
+                f"on line {self._header.line} has {width}"
+            )
+        return row
+
+    def _rows(self, separator: str, strict: bool = True) -> Iterator[Row]:
+        encoding = self._options.encoding or "utf-8-sig"
+        try:
+            with self._path.open(encoding=encoding, newline="") as lines:
+                reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+                for cells in reader:
+                    if any(cell.strip() for cell in cells):
+                        yield Row(reader.line_num, cells)
+        except (UnicodeError, LookupError) as error:
+            raise SurveyError(
+                f"cannot read {self._path.name} as {encoding} text ({error}); "
+                "give its --encoding, such as cp1252 or utf-16"
+            ) from error
+        except csv.Error as error:
+            if strict:  # With the wrong separator, a wide table is one overlong cell.
+                raise SurveyError(f"{self._path.name}, line {reader.line_num}: {error}") from error
+
+
+def _plain(text: str, kind: type) -> str:
+    """As Python spells numbers. MATLAB writes `1 + 2i`, and may write `1+-2i`."""
+    text = text.replace(",", ".").replace("−", "-")
+    if kind is complex:
+        text = re.sub(r"\s*([-+])\s*", r"\1", text) if " " in text else text
+        return text.lower().replace("+-", "-").replace("i", "j")
+    return text

@@ -1,0 +1,149 @@
+"""Choosing a source's reader, and the steps that every imported sample then goes through."""
+
+import math
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import h5py
+import numpy as np
+from scipy.io.matlab import MatReadError
+
+from radiofix.errors import RadiofixError, SurveyError
+from radiofix.files.survey import Survey
+from radiofix_training.sources import (
+    arrays,
+    csv_file,
+    csv_table,
+    deepmimo_v3,
+    deepmimo_v4,
+    dichasus,
+    kuleuven,
+    variables,
+)
+from radiofix_training.sources.options import Options, Reading, flag
+
+_FOR_ANY_SOURCE = {"shape", "subcarriers", "skip_invalid", "run_per_file"}
+
+
+class _Format(NamedTuple):
+    name: str
+    read: Callable[[Path, Options], Reading]
+    options: set[str]
+    has_rays: bool = False
+
+
+_FOLDERS = {
+    kuleuven.SAMPLES: _Format("a KU Leuven folder", kuleuven.read, kuleuven.OPTIONS),
+    deepmimo_v3.FILES: _Format("a DeepMIMO v3 folder", deepmimo_v3.read, deepmimo_v3.OPTIONS, True),
+    deepmimo_v4.FILES: _Format("a DeepMIMO v4 folder", deepmimo_v4.read, deepmimo_v4.OPTIONS, True),
+}
+_FILES = {
+    variables.SUFFIXES: _Format("a NumPy, MATLAB or HDF5 file", arrays.read, arrays.OPTIONS),
+    csv_table.SUFFIXES: _Format("a table", csv_file.read, csv_file.OPTIONS),
+    dichasus.SUFFIXES: _Format("a DICHASUS file", dichasus.read, dichasus.OPTIONS),
+}
+
+
+class Import:
+    """The samples of some sources, one after another, in pieces ready for `write_survey`."""
+
+    def __init__(self, sources: Sequence[Path], options: Options) -> None:
+        self._sources = [(source, _format_of(source)) for source in sources]
+        self._options = options
+        self.samples: int | None = None  # How many will be read, once that is known
+        self.skipped = 0
+        for source, found in self._sources:
+            _check_options(source, found, options)
+
+    def __iter__(self) -> Iterator[Survey]:
+        for source, found in self._sources:
+            with _naming(source):
+                samples, pieces = found.read(source, self._options)
+                self.samples = samples if len(self._sources) == 1 else None
+                start = 0
+                for piece in pieces:
+                    shaped = self._shape(piece, pick_subcarriers=not found.has_rays)
+                    if self._options.run_per_file:
+                        shaped = replace(shaped, run=np.full(len(piece), str(source)))
+                    yield self._finite(shaped, source, start)
+                    start += len(piece)
+                if not start:
+                    raise SurveyError(f"{source.name} has no samples")
+
+    def _shape(self, piece: Survey, pick_subcarriers: bool) -> Survey:
+        csi, shape, kept = piece.csi, self._options.shape, self._options.subcarriers
+        if shape:
+            if len(shape) not in (2, 3) or math.prod(shape) != csi[0].size:
+                raise SurveyError(
+                    f"--shape is {shape} but a sample has shape {csi.shape[1:]}; give ANTENNAS x "
+                    f"SUBCARRIERS or ROWS x COLUMNS x SUBCARRIERS, {csi[0].size} values in all"
+                )
+            csi = csi.reshape(-1, *shape)
+        if kept is not None and pick_subcarriers:
+            if not kept or kept[-1] >= csi.shape[-1]:
+                raise SurveyError(f"--subcarriers must lie within 0:{csi.shape[-1]}")
+            csi = csi[..., kept.start : kept.stop : kept.step]
+        with np.errstate(over="ignore"):
+            return replace(piece, csi=csi.astype(np.complex64, copy=False))
+
+    def _finite(self, piece: Survey, source: Path, start: int) -> Survey:
+        finite = np.ones(len(piece), bool)
+        for name, values in (("CSI", piece.csi), ("position", piece.positions_m)):
+            finite &= np.isfinite(values).all(axis=tuple(range(1, values.ndim)))
+            if not (finite.all() or self._options.skip_invalid):
+                raise SurveyError(
+                    f"the {name} of sample {start + finite.argmin()} (counting from 0) in "
+                    f"{source.name} is NaN or infinite; --skip-invalid leaves such samples out"
+                )
+        self.skipped += len(piece) - int(finite.sum())
+        return piece if finite.all() else piece[finite]
+
+
+def _format_of(source: Path) -> _Format:
+    if not source.exists():
+        raise SurveyError(f"{source} does not exist")
+    if source.is_dir():
+        for pattern, found in _FOLDERS.items():
+            if any(source.glob(pattern)):
+                return found
+        known = "; ".join(f"{found.name} has {pattern}" for pattern, found in _FOLDERS.items())
+        raise SurveyError(f"{source} is not a folder that can be imported: {known}")
+    for suffixes, found in _FILES.items():
+        if source.suffix.lower() in suffixes:
+            return found
+    if h5py.is_hdf5(source):
+        return _FILES[variables.SUFFIXES]
+    known = " ".join(suffix for suffixes in _FILES for suffix in suffixes)
+    raise SurveyError(f"cannot tell the format of {source.name}; these are known: {known}")
+
+
+def _check_options(source: Path, found: _Format, options: Options) -> None:
+    given = options.given()
+    if unused := sorted(given - found.options - _FOR_ANY_SOURCE):
+        raise SurveyError(f"{flag(unused[0])} does not apply to {source.name}, {found.name}")
+    for rivals in (
+        {"at", "no_positions", "positions_file"},
+        {"at", "no_positions", "positions"},
+        {"run", "run_per_file"},
+    ):
+        if len(clash := sorted(given & rivals)) > 1:
+            raise SurveyError(f"give {flag(clash[0])} or {flag(clash[1])}, not both")
+
+
+@contextmanager
+def _naming(source: Path) -> Iterator[None]:
+    """Turn what the libraries raise on a damaged file into a message that names it."""
+    damaged = (OSError, ValueError, EOFError, IndexError, zipfile.BadZipFile, zlib.error)
+    try:
+        yield
+    except RadiofixError:
+        raise
+    except KeyError as error:
+        raise SurveyError(f"cannot read {source.name}: {error} is missing") from error
+    except (*damaged, MatReadError) as error:
+        raise SurveyError(f"cannot read {source.name}: {error}") from error

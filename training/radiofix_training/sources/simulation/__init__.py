@@ -1,0 +1,1 @@
+"""Surveys made by ray tracing, with Sionna RT."""
