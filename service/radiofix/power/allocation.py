@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, is_dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radiofix.arrays import Floats
-from radiofix.errors import BundleError, InputError
+from radiofix.errors import InputError
 from radiofix.power.neural import PowerNet, shipped_net
 from radiofix.power.problem import Problem, check_problem
 from radiofix.power.propagation import Propagation, propagate
+from radiofix.power.rate import rate
 from radiofix.power.uncertainty import Uncertainty, check_uncertainty
-from radiofix.power.water_filling import Basin, Filling, rate, water_fill
+from radiofix.power.water_filling import Basin, Filling, water_fill
 
 Method = Literal["auto", "neural", "water_filling"]
 Solver = Literal["neural", "water_filling"]
@@ -71,7 +72,7 @@ def allocate_power(
     channels). noise_w and max_power_w are one number, one per channel or one per gain. `auto` and
     `water_filling` give the optimum; `neural` gives the net's own answer. Raises InputError.
     """
-    if method not in get_args(Method):
+    if method not in ("auto", "neural", "water_filling"):
         raise InputError("method must be auto, neural or water_filling")
     gains = {"amplitudes": amplitudes, "power_gains": power_gains, "gains_db": gains_db}
     problem = check_problem(gains, noise_w, budget_w, max_power_w)
@@ -79,7 +80,8 @@ def allocate_power(
     asked = None if uncertainty is None else check_uncertainty(uncertainty, floors_w.shape)
     net, misfit = _fitting_net(net, problem) if asked or method != "water_filling" else (None, None)
 
-    reasons: list[FallbackReason | None] = [misfit if method == "auto" else None] * len(floors_w)
+    batch = len(floors_w)
+    reasons: list[FallbackReason | None] = [misfit if method == "auto" else None] * batch
     if method == "neural":
         filling = _net_alone(problem, net, misfit)
     elif method == "auto" and net:
@@ -88,17 +90,19 @@ def allocate_power(
         filling = water_fill(floors_w, budget_w, caps_w)
 
     rates = rate(filling.power_w, floors_w)
-    optimum = (
-        rate(water_fill(floors_w, budget_w).power_w, floors_w) if method == "neural" else rates
-    )
-    unspent_w = budget_w - filling.power_w.sum(axis=1)
+    losses = np.zeros(batch)
+    if method == "neural":
+        losses = np.maximum(rate(water_fill(floors_w, budget_w).power_w, floors_w) - rates, 0)
+    status: list[Status] = ["ok"] * batch
+    for row in problem.dead_rows:
+        status[row] = "all_gains_zero"
     return Allocations(
-        status=["ok" if live else "all_gains_zero" for live in problem.live.tolist()],
+        status=status,
         power_w=filling.power_w,
         water_level_w=filling.level_w,
         rate_bit_per_s_hz=rates,
-        rate_loss_bit_per_s_hz=np.maximum(optimum - rates, 0),
-        unspent_w=np.where(unspent_w > 1e-10 * budget_w, unspent_w, 0),  # Less is only rounding.
+        rate_loss_bit_per_s_hz=losses,
+        unspent_w=_unspent_w(problem),
         method=[
             "water_filling" if why or method == "water_filling" else "neural" for why in reasons
         ],
@@ -112,10 +116,7 @@ def _fitting_net(
 ) -> tuple[PowerNet | None, FallbackReason | None]:
     """The net if it can take the problem, or else why it cannot."""
     if net == "shipped":
-        try:
-            net = shipped_net()
-        except BundleError:
-            net = None
+        net = shipped_net()
     if net is None:
         return None, "no_net_loaded"
     if not isinstance(net, PowerNet):
@@ -138,12 +139,25 @@ def _net_checked(problem: Problem, net: PowerNet) -> tuple[Filling, list[Fallbac
     basin = Basin.of(problem.floors_w, problem.budget_w)
     depth_w, optimal = basin.refine(net.depth_w(basin))
     reasons: list[FallbackReason | None] = [None] * len(optimal)
-    failed = np.flatnonzero(~(optimal & problem.live))
-    if failed.size:
+    failed = (~optimal).nonzero()[0].tolist()
+    if failed:
         depth_w[failed] = Basin.of(problem.floors_w[failed], problem.budget_w).exact_depth_w()
-        for row in failed:
-            reasons[row] = "optimality_check_failed" if problem.live[row] else "all_gains_zero"
+    for row in failed:
+        reasons[row] = "optimality_check_failed"
+    for row in problem.dead_rows:
+        reasons[row] = "all_gains_zero"
     return basin.fill(depth_w), reasons
+
+
+def _unspent_w(problem: Problem) -> Floats:
+    """What is left of the budget when every channel that can carry anything is full."""
+    unspent_w = np.zeros(len(problem.floors_w))
+    if problem.max_power_w is not None:
+        capacity_w = problem.max_power_w.sum(axis=1, where=np.isfinite(problem.floors_w))
+        unspent_w = np.maximum(problem.budget_w - capacity_w, 0)
+    elif problem.dead_rows:
+        unspent_w[problem.dead_rows] = problem.budget_w
+    return unspent_w
 
 
 def _plain(value: Any) -> Any:

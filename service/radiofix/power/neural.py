@@ -32,7 +32,7 @@ class PowerCard(BaseModel):
     max_channels: PositiveInt
     budget_w: PositiveFloat
     seed: int
-    steps: int
+    epochs: int
     scores: dict[str, float] = {}
 
     def features(self, basin: Basin) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from radiofix.arrays import Bools, Floats
+from radiofix.arrays import Floats
 from radiofix.errors import InputError
 
 MAX_CHANNELS = 8192
@@ -23,8 +23,8 @@ class Problem:
     power_gains: Floats
     noise_w: Floats
     floors_w: Floats
-    live: Bools
-    """(batch,): whether any of the row's gains is above zero."""
+    dead_rows: list[int]
+    """Those whose gains are all zero."""
     budget_w: float
     max_power_w: Floats | None
 
@@ -32,8 +32,8 @@ class Problem:
         """One row, as a batch of one."""
         row = slice(index, index + 1)
         caps_w = None if self.max_power_w is None else self.max_power_w[row]
-        arrays = self.power_gains[row], self.noise_w[row], self.floors_w[row], self.live[row]
-        return Problem(*arrays, self.budget_w, caps_w)
+        arrays = self.power_gains[row], self.noise_w[row], self.floors_w[row]
+        return Problem(*arrays, [0] if index in self.dead_rows else [], self.budget_w, caps_w)
 
 
 def floors(power_gains: Floats, noise_w: Floats) -> Floats:
@@ -58,8 +58,8 @@ def check_problem(
     power_gains = _to_power_gains(field, gains)
     noise = per_channel("noise_w", noise_w, gains.shape)
     floors_w = floors(power_gains, noise)
-    live = np.isfinite(floors_w).any(axis=1)
-    if not live.all() and (field == "gains_db" or gains[~live].any()):
+    dead_rows = (floors_w.min(axis=1) == np.inf).nonzero()[0].tolist()
+    if dead_rows and (field == "gains_db" or gains[dead_rows].any()):
         raise InputError(f"{field} is too weak beside noise_w: the water level would pass 1e308 W")
     budget = _numbers("budget_w", budget_w)
     if budget.ndim:
@@ -68,7 +68,7 @@ def check_problem(
     caps_w = None
     if max_power_w is not None:
         caps_w = per_channel("max_power_w", max_power_w, gains.shape, zero_allowed=True)
-    return Problem(power_gains, noise, floors_w, live, float(budget), caps_w)
+    return Problem(power_gains, noise, floors_w, dead_rows, float(budget), caps_w)
 
 
 def per_channel(
@@ -102,8 +102,9 @@ def _numbers(field: str, values: ArrayLike) -> Floats:
 
 
 def _check_range(field: str, numbers: Floats, zero_allowed: bool, largest: float = LARGEST) -> None:
-    checked = numbers[numbers != 0] if zero_allowed else numbers
-    if checked.size and not SMALLEST <= checked.min() <= checked.max() <= largest:
+    checked = np.where(numbers == 0, SMALLEST, numbers) if zero_allowed else numbers
+    lowest, highest = (checked.min(), checked.max()) if checked.ndim else (float(checked),) * 2
+    if not SMALLEST <= lowest <= highest <= largest:
         allowed = "zero or positive" if zero_allowed else "positive"
         raise InputError(
             f"{field} must be {allowed}, from {SMALLEST:g} to {largest:g}, in linear units, not dB"

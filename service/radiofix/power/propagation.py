@@ -9,9 +9,10 @@ from radiofix.arrays import Floats
 from radiofix.power.laws import Laws, one_channel_laws
 from radiofix.power.neural import PowerNet
 from radiofix.power.problem import Problem, floors
+from radiofix.power.rate import rate
 from radiofix.power.statistics import Spread, kl_divergence, shared_edges, summarise
 from radiofix.power.uncertainty import Uncertainty
-from radiofix.power.water_filling import Basin, rate, water_fill
+from radiofix.power.water_filling import Basin, water_fill
 
 _GAINS_PER_BLOCK = 32_768  # Small enough to stay in the cache and to let other threads run.
 
@@ -51,50 +52,41 @@ def draw_floors(
         yield floors_w
 
 
-class _Tally:
-    """One method's allocations, gathered block by block."""
-
-    def __init__(self, problem: Problem, samples: int) -> None:
-        self.draws_w = np.empty((problem.floors_w.shape[1], samples))
-        self.mean_rate = 0.0
-        self._true_floors_w = problem.floors_w
-        self._filled = 0
-
-    def add(self, power_w: Floats) -> None:
-        self.draws_w[:, self._filled : self._filled + len(power_w)] = power_w.T
-        self._filled += len(power_w)
-        self.mean_rate += float(rate(power_w, self._true_floors_w).sum()) / self.draws_w.shape[1]
-
-
 def _propagate_row(
     problem: Problem, std: Floats, asked: Uncertainty, net: PowerNet | None
 ) -> Propagation:
     budget_w, caps_w, bins = problem.budget_w, problem.max_power_w, asked.histogram_bins
-    exact, neural = _Tally(problem, asked.samples), _Tally(problem, asked.samples)
-    negative = np.zeros(len(std))
-    for floors_w in draw_floors(problem, std, asked.samples, np.random.default_rng(asked.seed)):
-        exact.add(water_fill(floors_w, budget_w, caps_w).power_w)
-        if net:
-            basin = Basin.of(floors_w, budget_w)
-            depth_w = net.depth_w(basin)
-            neural.add(basin.fill(depth_w).power_w)
-            negative += (depth_w < basin.heights_w).sum(axis=0)
-
-    draws_w = [exact.draws_w, neural.draws_w] if net else [exact.draws_w]
-    for draws in draws_w:
-        draws.sort(axis=1)
+    draws_w, negative = _draw_allocations(problem, std, asked, net)
+    draws_w.sort()
     edges_w = shared_edges(draws_w, bins, budget_w) if bins else None
-    optimum_w = water_fill(problem.floors_w, budget_w, caps_w).power_w
-    optimum = float(rate(optimum_w, problem.floors_w)[0])
-    spread = summarise(exact.draws_w, optimum - exact.mean_rate, edges_w)
+    optimum = rate(water_fill(problem.floors_w, budget_w, caps_w).power_w, problem.floors_w)[0]
+    # The rate is a sum over channels, so its mean needs only each channel's own draws.
+    losses = [optimum - rate(draws, problem.floors_w.T).sum() / asked.samples for draws in draws_w]
     laws = None
     if np.count_nonzero(std) == 1:
         laws = one_channel_laws(problem, int(std.argmax()), float(std.max()), bins is not None)
-    if not net:
-        return Propagation(spread, None, None, laws)
     return Propagation(
-        spread,
-        summarise(neural.draws_w, optimum - neural.mean_rate, edges_w, negative / asked.samples),
-        kl_divergence(exact.draws_w, neural.draws_w, budget_w),
-        laws,
+        water_filling=summarise(draws_w[0], losses[0], edges_w),
+        neural=summarise(draws_w[1], losses[1], edges_w, negative) if net else None,
+        kl_divergence=kl_divergence(draws_w[0], draws_w[1], budget_w) if net else None,
+        analytic=laws,
     )
+
+
+def _draw_allocations(
+    problem: Problem, std: Floats, asked: Uncertainty, net: PowerNet | None
+) -> tuple[Floats, Floats]:
+    """Powers, (methods, channels, samples), and how often the net's are negative until clipped."""
+    draws_w = np.empty((2 if net else 1, len(std), asked.samples))
+    negative = np.zeros(len(std))
+    start = 0
+    for floors_w in draw_floors(problem, std, asked.samples, np.random.default_rng(asked.seed)):
+        block_w = draws_w[:, :, start : start + len(floors_w)]
+        block_w[0] = water_fill(floors_w, problem.budget_w, problem.max_power_w).power_w.T
+        if net:
+            basin = Basin.of(floors_w, problem.budget_w)
+            depth_w = net.depth_w(basin)
+            block_w[1] = basin.fill(depth_w).power_w.T
+            negative += (depth_w < basin.heights_w).sum(axis=0)
+        start += len(floors_w)
+    return draws_w, negative / asked.samples

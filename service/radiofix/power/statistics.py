@@ -51,17 +51,17 @@ def summarise(
         std_w=np.sqrt(variance_w2),
         quantiles_w={str(q): draws_w[:, round(q * (samples - 1))].copy() for q in QUANTILES},
         probability_off=_count_up_to(draws_w, np.zeros((channels, 1)))[:, 0] / samples,
-        expected_rate_loss_bit_per_s_hz=max(rate_loss, 0.0),
+        expected_rate_loss_bit_per_s_hz=max(float(rate_loss), 0.0),
         probability_negative=negative,
         histogram=None if edges_w is None else _histogram(draws_w, edges_w),
     )
 
 
-def shared_edges(draws_w: list[Floats], bins: int, budget_w: float) -> Floats:
-    """Equal bins, (channels, bins + 1), that hold every method's positive draws."""
+def shared_edges(draws_w: Floats, bins: int, budget_w: float) -> Floats:
+    """Equal bins, (channels, bins + 1), for the draws of all methods, stacked along a first axis."""
     margin_w = 1e-9 * budget_w  # Gives a constant a bin of some width.
-    low_w = np.maximum(np.min([draws[:, 0] for draws in draws_w], axis=0) - margin_w, 0)
-    high_w = np.max([draws[:, -1] for draws in draws_w], axis=0) + margin_w
+    low_w = np.maximum(draws_w[..., 0].min(axis=0) - margin_w, 0)
+    high_w = draws_w[..., -1].max(axis=0) + margin_w
     return np.linspace(low_w, high_w, bins + 1, axis=1)
 
 

@@ -42,8 +42,8 @@ class Basin(NamedTuple):
         """The least, over k, of (budget + the k lowest heights) / k."""
         depths_w = self.reachable_heights_w()
         depths_w.sort(axis=1)
-        depths_w[:, 0] += self.budget_w
-        depths_w.cumsum(axis=1, out=depths_w)
+        depths_w[:, 0] = self.budget_w  # In place of the lowest height, which is zero.
+        np.add.accumulate(depths_w, axis=1, out=depths_w)
         depths_w /= np.arange(1.0, depths_w.shape[1] + 1)
         depth_w: Floats = depths_w.min(axis=1, keepdims=True, initial=self.budget_w)
         return depth_w
@@ -76,13 +76,6 @@ def water_fill(floors_w: Floats, budget_w: float, max_power_w: Floats | None = N
         return _fill_under_caps(floors_w, budget_w, max_power_w)
     basin = Basin.of(floors_w, budget_w)
     return basin.fill(basin.exact_depth_w())
-
-
-def rate(power_w: Floats, floors_w: Floats) -> Floats:
-    """Shannon's sum rate in bit/s/Hz, (batch,)."""
-    snr = power_w / floors_w
-    nats: Floats = np.log1p(snr, out=snr).sum(axis=1)
-    return nats / np.log(2)
 
 
 def _fill_under_caps(floors_w: Floats, budget_w: float, max_power_w: Floats) -> Filling:

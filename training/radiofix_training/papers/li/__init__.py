@@ -1,0 +1,1 @@
+"""Li et al., "Uncertainty Propagation in Neural Network Enabled Multi-Channel Optimisation"."""
