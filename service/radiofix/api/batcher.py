@@ -1,0 +1,154 @@
+"""Batching with no timer: requests that arrive together share one call, and none waits for more."""
+
+import asyncio
+import math
+from collections.abc import Callable, Iterator
+from time import thread_time
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from radiofix.api.monitoring.metrics import Metrics
+from radiofix.api.pool import Pool
+from radiofix.arrays import Csi
+from radiofix.localisation.fixes import Fixes
+from radiofix.localisation.localiser import Localiser
+
+_ON_THE_LOOP_S = 0.003  # Work that takes longer goes to the pool.
+_SLICE_S = 0.02  # Of one job in the pool, so that bulk work spreads over every core.
+_FEWEST_IN_SLICE = 32  # Below this, reading the weights costs more than using them.
+
+
+class Rows(Protocol):
+    def __getitem__(self, rows: slice, /) -> Self: ...
+
+
+Form = TypeVar("Form", bound=Rows)
+
+
+class Options(NamedTuple):
+    """As `Localiser.locate` takes them."""
+
+    confidence: float = 0.95
+    max_error_m: float | None = None
+    modes: bool = False
+
+
+class _Job(NamedTuple):
+    """What requests must have in common to share a call."""
+
+    localiser: Localiser
+    options: Options
+    form: Callable[[Localiser, Fixes], Any]
+
+
+_Waiting = list[tuple[Csi, "asyncio.Future[Any]"]]
+
+
+class Batcher:
+    def __init__(self, pool: Pool, metrics: Metrics) -> None:
+        self._pool, self._metrics = pool, metrics
+        self._waiting: dict[_Job, _Waiting] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._costs: WeakKeyDictionary[Localiser, float] = WeakKeyDictionary()
+
+    def submit(
+        self,
+        localiser: Localiser,
+        csi: Csi,
+        options: Options,
+        form: Callable[[Localiser, Fixes], Form],
+    ) -> "asyncio.Future[Form]":
+        """csi: (batch, *csi_shape). `form` is applied once to the whole call's fixes, and each
+        request gets its own rows of the result."""
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._flush)
+        answer: asyncio.Future[Form] = loop.create_future()
+        self._waiting.setdefault(_Job(localiser, options, form), []).append((csi, answer))
+        return answer
+
+    def _flush(self) -> None:
+        waiting, self._waiting = self._waiting, {}
+        spare_s = _ON_THE_LOOP_S
+        for job, requests in waiting.items():
+            sample_s = self._costs.get(job.localiser, _SLICE_S / _FEWEST_IN_SLICE * 8)
+            for group, samples in _groups(requests, _ON_THE_LOOP_S / sample_s):
+                if samples * sample_s <= spare_s and not job.options.modes:
+                    spare_s -= samples * sample_s + _ON_THE_LOOP_S / 16
+                    self._run_here(job, group)
+                else:
+                    self._start(job, group, sample_s)
+
+    def _run_here(self, job: _Job, requests: _Waiting) -> None:
+        try:
+            fixes = self._locate(job, _joined(requests))
+            self._deliver(job, requests, fixes, job.form(job.localiser, fixes))
+        except Exception as error:
+            self._blame(job, requests, error)
+
+    def _start(self, job: _Job, requests: _Waiting, sample_s: float) -> None:
+        task = asyncio.create_task(self._run_in_pool(job, requests, sample_s))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _run_in_pool(self, job: _Job, requests: _Waiting, sample_s: float) -> None:
+        try:
+            csi = _joined(requests)
+            slices = max(self._pool.threads, math.ceil(len(csi) * sample_s / _SLICE_S))
+            step = max(_FEWEST_IN_SLICE, math.ceil(len(csi) / slices))
+            parts: list[Fixes] = []
+            # One slice per thread at a time, so that other callers' work gets a turn in between.
+            for first in range(0, len(csi), step * self._pool.threads):
+                starts = range(first, min(first + step * self._pool.threads, len(csi)), step)
+                parts += await asyncio.gather(
+                    *(self._pool.run(self._locate, job, csi[at : at + step]) for at in starts)
+                )
+            fixes = Fixes.join(parts)
+            self._deliver(job, requests, fixes, job.form(job.localiser, fixes))
+        except Exception as error:
+            self._blame(job, requests, error)
+
+    def _locate(self, job: _Job, csi: Csi) -> Fixes:
+        """Also learns the model's cost per sample: the least seen, which leaves out overhead."""
+        start_s = thread_time()
+        fixes = job.localiser.locate(csi, *job.options)
+        sample_s = max(thread_time() - start_s, 1e-6) / len(csi)
+        if sample_s < self._costs.get(job.localiser, math.inf):
+            self._costs[job.localiser] = sample_s
+        return fixes
+
+    def _deliver(self, job: _Job, requests: _Waiting, fixes: Fixes, rows: Rows) -> None:
+        self._metrics.count_fixes(job.localiser.name, fixes)
+        start = 0
+        for csi, answer in requests:
+            if not answer.cancelled():
+                answer.set_result(rows[start : start + len(csi)])
+            start += len(csi)
+
+    def _blame(self, job: _Job, requests: _Waiting, error: Exception) -> None:
+        """A call that failed is made again for each request alone: only the one at fault fails."""
+        if len(requests) > 1:
+            for request in requests:
+                self._start(job, [request], self._costs.get(job.localiser, _SLICE_S))
+        elif not requests[0][1].cancelled():
+            requests[0][1].set_exception(error)
+
+
+def _groups(requests: _Waiting, most: float) -> Iterator[tuple[_Waiting, int]]:
+    """Large requests one by one, which gain nothing from company; then the small ones together."""
+    small: _Waiting = []
+    samples = 0
+    for request in requests:
+        if len(request[0]) > min(most, _FEWEST_IN_SLICE) >= 1:
+            yield [request], len(request[0])
+        else:
+            small.append(request)
+            samples += len(request[0])
+    if small:
+        yield small, samples
+
+
+def _joined(requests: _Waiting) -> Csi:
+    return requests[0][0] if len(requests) == 1 else np.concatenate([csi for csi, _ in requests])

@@ -1,0 +1,120 @@
+"""The way in. Every request gets an id, a check of its key, a count and a line in the log.
+
+Routes with a body are answered here, ahead of FastAPI, whose routing, dependencies and middleware
+would cost more than a fix does. Everything else is passed on to it.
+"""
+
+import itertools
+import re
+import secrets
+from collections.abc import Mapping
+from functools import lru_cache
+from time import perf_counter
+
+from fastapi import FastAPI
+from fastapi.routing import iter_route_contexts
+from starlette.types import Message, Receive, Scope, Send
+
+from radiofix.api.access import check_key, is_open
+from radiofix.api.intake import Queue, Ticket, decompress
+from radiofix.api.monitoring.logs import RequestLog
+from radiofix.api.replies import Headers, HttpError, Reply, refusal, to_json
+from radiofix.api.routing import BodyRoute
+from radiofix.api.service import Service
+from radiofix.errors import InputError
+
+_SMALL_BODY = 2**18  # Bytes. These parse in under a millisecond, so on the event loop.
+_REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
+_OTHER = "other"
+
+
+class Gate:
+    def __init__(self, app: FastAPI, service: Service) -> None:
+        self.app = app
+        self._service = service
+        self._key = service.settings.bearer_token
+        self._queue = Queue(service.settings, service.metrics)
+        self._log = RequestLog(service.settings.log_rate)
+        self._ids = map((secrets.token_hex(4).encode() + b"-%x").__mod__, itertools.count())
+        routes = (context.original_route for context in iter_route_contexts(app.routes))
+        self._body_routes = [route for route in routes if isinstance(route, BodyRoute)]
+        self._find = lru_cache(maxsize=256)(self._match)
+        for route in self._body_routes:
+            service.metrics.expect_requests(route.path)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        start_s, path, headers = perf_counter(), scope["path"], dict(scope["headers"])
+        request_id = headers.get(b"x-request-id")
+        if not (request_id and _REQUEST_ID.fullmatch(request_id)):
+            request_id = next(self._ids)
+        route, parameters = self._find(path) if scope["method"] == "POST" else (None, {})
+        try:
+            if self._key and not is_open(path):
+                check_key(self._key, headers)
+            if route:
+                reply = await self._answer(route, parameters, headers, receive)
+            else:
+                reply = await self._pass_on(scope, receive)
+        except HttpError as error:
+            reply = refusal(path, error)
+        except InputError as error:
+            reply = refusal(path, HttpError(422, str(error)))
+        except Exception as error:
+            self._log.failure(request_id, error)
+            reply = refusal(path, HttpError(500, "our fault; the log has it by X-Request-ID"))
+
+        # Counted before it is sent, so that a client finds all its requests in the next scrape.
+        label = route.path if route else getattr(scope.get("route"), "path", _OTHER)
+        elapsed_s = perf_counter() - start_s
+        self._service.metrics.count_request(label, reply.status, elapsed_s)
+        if route or reply.status >= 400:
+            self._log.request(request_id, label, reply.status, start_s, elapsed_s)
+        sent = [*reply.headers, (b"x-request-id", request_id)]
+        if route or not any(name == b"content-length" for name, _ in sent):
+            sent.append((b"content-length", b"%d" % len(reply.body)))
+        await send({"type": "http.response.start", "status": reply.status, "headers": sent})
+        await send({"type": "http.response.body", "body": reply.body})
+        return None
+
+    def _match(self, path: str) -> tuple[BodyRoute | None, dict[str, str]]:
+        for route in self._body_routes:
+            if match := route.path_regex.fullmatch(path):
+                return route, match.groupdict()
+        return None, {}
+
+    async def _answer(
+        self,
+        route: BodyRoute,
+        parameters: Mapping[str, str],
+        headers: Mapping[bytes, bytes],
+        receive: Receive,
+    ) -> Reply:
+        service, ticket = self._service, Ticket(self._queue)
+        try:
+            raw = await ticket.read(receive, headers)
+            encoding = headers.get(b"content-encoding", b"identity").lower()
+            if encoding != b"identity":
+                raw = await service.pool.run(decompress, raw, encoding, self._queue.max_body_bytes)
+                ticket.hold(len(raw))
+            if len(raw) <= _SMALL_BODY:
+                body = route.decode(raw, headers)
+            else:
+                body = await service.pool.run(route.decode, raw, headers)
+            del raw
+            answer = await route.endpoint(body=body, service=service, **parameters)
+            return answer if isinstance(answer, Reply) else Reply(to_json(answer))
+        finally:
+            ticket.release()
+
+    async def _pass_on(self, scope: Scope, receive: Receive) -> Reply:
+        messages: list[Message] = []
+
+        async def keep(message: Message) -> None:
+            messages.append(message)
+
+        await self.app(scope, receive, keep)
+        start, *parts = messages
+        headers: Headers = start["headers"]
+        return Reply(b"".join(part.get("body", b"") for part in parts), headers, start["status"])

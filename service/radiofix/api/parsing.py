@@ -1,0 +1,191 @@
+"""JSON to a request's schema, with its bulk numbers going straight into NumPy."""
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+import simdjson
+from pydantic import BaseModel, GetPydanticSchema, ValidationError, WithJsonSchema
+from pydantic_core import core_schema
+
+from radiofix.api.replies import HttpError
+from radiofix.arrays import Floats
+from radiofix.errors import InputError
+
+Schema = TypeVar("Schema", bound=BaseModel)
+Path = tuple[str | int, ...]
+
+MAX_NESTING = 8
+MAX_OBJECTS = 1024
+MAX_FIELDS = 32
+MAX_PLAIN_VALUES = 2**19
+"""Outside tensors each value becomes a Python object, of some twenty times its size in JSON."""
+
+_NUMBERS_AND_SPACE = b"0123456789.eE+- \t\r\n"
+_PARSER_ERRORS = {
+    "EMPTY": "it is empty",
+    "UTF8_ERROR": "it is not UTF-8",
+    "DEPTH_ERROR": f"it is nested more than {MAX_NESTING} deep",
+    "NUMBER_ERROR": "a number is malformed or out of range",
+    "BIGINT_ERROR": "a whole number needs more than 64 bits; write it with an exponent",
+}
+
+
+def _nested_numbers(axes: int) -> dict[str, Any]:
+    number = {"type": "number"}
+    items = number if axes == 1 else {"anyOf": [number, _nested_numbers(axes - 1)]}
+    return {"type": "array", "minItems": 1, "items": items}
+
+
+Tensor = Annotated[
+    Floats,
+    GetPydanticSchema(
+        lambda *_: core_schema.custom_error_schema(
+            core_schema.is_instance_schema(np.ndarray),
+            "tensor",
+            custom_error_message="Input should be a list of numbers, or lists of them",
+        )
+    ),
+    WithJsonSchema(_nested_numbers(5)),
+]
+"""A field that `parse` fills with a float64 array. Its name must be among the `tensors`."""
+
+
+def parse(body: bytes, schema: type[Schema], tensors: Collection[str]) -> Schema:
+    """Check a body against its schema. Lists under the names in `tensors` become arrays."""
+    try:
+        document = simdjson.Parser().parse(body)
+    except (ValueError, RuntimeError) as error:
+        code = "UTF8_ERROR" if isinstance(error, UnicodeError) else str(error).partition(":")[0]
+        cause = _PARSER_ERRORS.get(code, "check its syntax; NaN and Infinity are not JSON")
+        raise HttpError(400, f"the body cannot be read as JSON: {cause}") from None
+    if not isinstance(document, simdjson.Object):
+        raise InputError("the body must be a JSON object")
+    try:
+        return schema.model_validate(_Reader(tensors).read(document, body))
+    except ValidationError as error:
+        raise InputError(_explain(error)) from None
+
+
+class _Reader:
+    """Turns one parsed document into Python values, within the limits above."""
+
+    def __init__(self, tensors: Collection[str]) -> None:
+        self._tensor_names = tensors
+        self._tensors: list[tuple[Path, bytes]] = []
+        self._lists: list[tuple[list[Any], simdjson.Array]] = []
+        self._objects = 0
+
+    def read(self, document: simdjson.Object, body: bytes) -> dict[str, Any]:
+        fields = self._object(document, ())
+        if self._tensors or len(body) > MAX_PLAIN_VALUES:
+            self._check_outline(body.translate(None, _NUMBERS_AND_SPACE))
+        for numbers, array in self._lists:  # Only now is it known that they fit in memory.
+            numbers += array.as_list()
+        return fields
+
+    def _object(self, node: simdjson.Object, path: Path) -> dict[str, Any]:
+        self._objects += 1
+        if len(path) > MAX_NESTING or len(node) > MAX_FIELDS or self._objects > MAX_OBJECTS:
+            raise InputError(
+                f"{_spell(path)}: a body holds at most {MAX_OBJECTS} objects, each of at most "
+                f"{MAX_FIELDS} fields and nested at most {MAX_NESTING} deep"
+            )
+        fields: dict[str, Any] = {}
+        for name in node:
+            if name in fields or "\0" in name:  # simdjson would look up the part before the NUL.
+                raise InputError(f"{_spell((*path, name))}: this field is repeated or unknown")
+            value: Any = node[name]
+            if type(value) is simdjson.Object:
+                value = self._object(value, (*path, name))
+            elif type(value) is simdjson.Array:
+                read = self._tensor if name in self._tensor_names else self._list
+                value = read(value, (*path, name))
+            fields[name] = value
+        return fields
+
+    def _list(self, array: simdjson.Array, path: Path) -> list[Any]:
+        items: list[Any] = []
+        if len(array) and isinstance(array[0], simdjson.Object):
+            for index, item in enumerate(array):
+                if not isinstance(item, simdjson.Object):
+                    raise InputError(f"{_spell((*path, index))}: Input should be an object")
+                items.append(self._object(item, (*path, index)))
+        else:
+            _numbers(array, path)
+            self._lists.append((items, array))
+        return items
+
+    def _tensor(self, array: simdjson.Array, path: Path) -> Floats:
+        numbers, shape = _numbers(array, path), []
+        first: Any = array
+        while type(first) is simdjson.Array:
+            shape.append(len(first))
+            first = first[0] if shape[-1] else None
+        if len(shape) > MAX_NESTING:
+            raise InputError(f"{_spell(path)} is nested more than {MAX_NESTING} deep")
+        if not numbers.size:
+            raise InputError(f"{_spell(path)} is empty; send at least one sample")
+        if numbers.size != math.prod(shape):
+            raise _ragged(path)
+        self._tensors.append((path, _key(path[-1]) + _outline(shape)))
+        return numbers.reshape(shape)
+
+    def _check_outline(self, outline: bytes) -> None:
+        """simdjson flattens lists, ragged or not. So look for each tensor's brackets and commas
+        in the body less its numbers: that is many times quicker than visiting every row."""
+        expected = [tensor for _, tensor in self._tensors]
+        if len(outline) - sum(map(len, expected)) > MAX_PLAIN_VALUES:
+            raise InputError(
+                f"the body holds more than {MAX_PLAIN_VALUES:,} values besides its CSI; "
+                "split it into several requests"
+            )
+        for tensor, count in Counter(expected).items():
+            if outline.count(tensor) < count:
+                raise _ragged(self._tensors[expected.index(tensor)][0])
+
+
+def _numbers(array: simdjson.Array, path: Path) -> Floats:
+    try:
+        return np.frombuffer(array.as_buffer(of_type="d"))
+    except TypeError:
+        raise InputError(
+            f"{_spell(path)} must hold only numbers: no strings, booleans, nulls or objects"
+        ) from None
+
+
+def _outline(shape: list[int]) -> bytes:
+    """The JSON of an array of this shape, less its numbers: [2, 3] gives [[,,],[,,]]."""
+    outline = b""
+    for length in reversed(shape):
+        outline = b"[%b%b]" % ((outline + b",") * (length - 1), outline)
+    return outline
+
+
+@lru_cache
+def _key(name: str) -> bytes:
+    return f'"{name}":'.encode().translate(None, _NUMBERS_AND_SPACE)
+
+
+def _ragged(path: Path) -> InputError:
+    return InputError(f"{_spell(path)} is ragged: its lists differ in length or depth")
+
+
+def _explain(error: ValidationError) -> str:
+    """The first few faults, and nothing of the input but the names of its fields."""
+    faults = error.errors(include_url=False, include_context=False, include_input=False)
+    return "; ".join(
+        f"{_spell(fault['loc'])}: "
+        + {
+            "extra_forbidden": "unknown field",
+            "model_type": "Input should be an object",
+        }.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+        for fault in faults[:3]
+    )
+
+
+def _spell(path: Path) -> str:
+    return ".".join(str(part)[:32] for part in path) or "body"

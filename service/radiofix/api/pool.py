@@ -1,0 +1,34 @@
+"""Threads for work that would hold up the event loop."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from radiofix.api.replies import overloaded
+
+Result = TypeVar("Result")
+
+
+class Pool:
+    """onnxruntime and NumPy release the GIL, so each thread can keep a core busy."""
+
+    def __init__(self, threads: int, name: str, max_jobs: float = math.inf) -> None:
+        self.threads = threads
+        self._executor = ThreadPoolExecutor(threads, name)
+        self._room = max_jobs
+
+    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        if self._room < 1:
+            raise overloaded()
+        self._room -= 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._executor, work, *arguments
+            )
+        finally:
+            self._room += 1
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)

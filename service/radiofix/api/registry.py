@@ -1,0 +1,65 @@
+"""The models that a worker serves, and which of them a request means."""
+
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+from radiofix.api.replies import HttpError
+from radiofix.errors import InputError
+from radiofix.files.bundle import Kind
+from radiofix.localisation.localiser import Localiser
+from radiofix.power.neural import PowerNet
+
+Model = Localiser | PowerNet
+_Model = TypeVar("_Model", Localiser, PowerNet)
+
+
+class Registry:
+    """A request keeps the model that it looked up, so a reload never changes it midway."""
+
+    def __init__(self, default_localiser: str | None, shipped_net: PowerNet | None) -> None:
+        self._default = default_localiser
+        self._shipped_net = shipped_net
+        self.publish({}, frozenset())
+
+    def publish(self, models: Mapping[str, Model], refused: frozenset[str]) -> None:
+        """Serve these from now on. `refused` names the folders that hold a bad bundle."""
+        self.localisers = {n: m for n, m in sorted(models.items()) if isinstance(m, Localiser)}
+        nets = {n: m for n, m in sorted(models.items()) if isinstance(m, PowerNet)}
+        if not nets and self._shipped_net:
+            nets = {self._shipped_net.name: self._shipped_net}
+        self.nets, self.refused, self.ready = nets, refused, bool(models)
+
+    def __iter__(self) -> Iterator[tuple[Kind, Model]]:
+        yield from (("localiser", localiser) for localiser in self.localisers.values())
+        yield from (("power", net) for net in self.nets.values())
+
+    def is_default(self, model: Model) -> bool:
+        if isinstance(model, Localiser):
+            return model.name == (self._default or _only(self.localisers))
+        return model.name == (_only(self.nets) or "power")
+
+    def localiser(self, name: str | None) -> Localiser:
+        if name is None:
+            name = self._default or _only(self.localisers)
+        return _choose(self.localisers, name, "localiser")
+
+    def net(self, name: str | None) -> PowerNet | None:
+        if name is None:
+            if not self.nets:
+                return None
+            name = "power" if "power" in self.nets else _only(self.nets)
+        return _choose(self.nets, name, "power net")
+
+
+def _only(models: Mapping[str, Model]) -> str | None:
+    return next(iter(models)) if len(models) == 1 else None
+
+
+def _choose(models: Mapping[str, _Model], name: str | None, kind: str) -> _Model:
+    if name in models:
+        return models[name]
+    if not models:
+        raise HttpError(404, f"model: no {kind} is being served")
+    if name is None:
+        raise InputError(f"model: name the {kind} to use, one of {', '.join(models)}")
+    raise HttpError(404, f"model: no {kind} has that name; there are {', '.join(models)}")

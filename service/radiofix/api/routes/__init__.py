@@ -1,0 +1,1 @@
+"""The routes. Each translates: schema in, one call, JSON out."""
