@@ -58,7 +58,7 @@ def summarise(
 
 
 def shared_edges(draws_w: Floats, bins: int, budget_w: float) -> Floats:
-    """Equal bins, (channels, bins + 1), for the draws of all methods, stacked along a first axis."""
+    """Equal bins, (channels, bins + 1), that span draws of (methods, channels, samples)."""
     margin_w = 1e-9 * budget_w  # Gives a constant a bin of some width.
     low_w = np.maximum(draws_w[..., 0].min(axis=0) - margin_w, 0)
     high_w = draws_w[..., -1].max(axis=0) + margin_w
@@ -74,8 +74,12 @@ def kl_divergence(reference_w: Floats, other_w: Floats, budget_w: float) -> Floa
     channels, samples = reference_w.shape
     off = _count_up_to(reference_w, np.zeros((channels, 1)))
     ranks = off + ((samples - off) * np.arange(1, KL_BINS) - 1) // KL_BINS
-    # Many draws can share one power, such as the whole budget. Rounding must not split them.
-    inner_w = np.take_along_axis(reference_w, ranks, axis=1) + 1e-12 * budget_w
+    # Many draws can share one power, such as the whole budget. An edge goes halfway to the next
+    # different draw, so that rounding decides nothing.
+    below_w = np.take_along_axis(reference_w, ranks, axis=1)
+    following = _count_up_to(reference_w, below_w + 1e-12 * budget_w)
+    above_w = np.take_along_axis(reference_w, np.minimum(following, samples - 1), axis=1)
+    inner_w = np.where(following < samples, (below_w + above_w) / 2, np.inf)
     edges_w = np.pad(inner_w, ((0, 0), (1, 1)), constant_values=(0, np.inf))
     p, q = (
         (np.diff(_count_up_to(draws, edges_w), prepend=0) + 0.5) / (samples + (KL_BINS + 1) / 2)

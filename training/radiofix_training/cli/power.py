@@ -53,8 +53,9 @@ def train_power(
     write_bundle(bundle, out)
     scores = bundle.card["scores"]
     typer.echo(
-        f"Wrote {out}, version {bundle.version}. Relative error on unseen channels: median "
-        f"{scores['median_relative_error']:.1e}, 99th percentile {scores['p99_relative_error']:.1e}."
+        f"Wrote {out}, version {bundle.version}. Relative error on unseen channels: "
+        f"median {scores['median_relative_error']:.1e}, "
+        f"99th percentile {scores['p99_relative_error']:.1e}."
     )
 
 

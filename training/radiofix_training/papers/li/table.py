@@ -46,7 +46,7 @@ def table_ii(runs: Mapping[str, Sequence[Scores]], shipped: Scores) -> str:
         spread = f"{kl.min():.2g} to {kl.max():.2g}" if len(kl) > 1 else ""
         lines.append(
             f"| {name} | {PUBLISHED_KL.get(name, '')} | {np.median(kl):.2g} | {spread} "
-            f"| {100 * np.median(loss):.1g}% | {np.median(fallback):.2%} |"
+            f"| {100 * np.median(loss):.2g}% | {np.median(fallback):.2%} |"
         )
     return "\n".join([*lines, "", _verdict(runs), ""])
 
