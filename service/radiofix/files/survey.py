@@ -53,8 +53,7 @@ class Survey:
 
 def has_signal(csi: Csi) -> Bools:
     """(batch,): false where a sample is all zeros, which means that nothing was heard."""
-    heard: Bools = csi.any(axis=tuple(range(1, csi.ndim)))
-    return heard
+    return np.asarray(csi.any(axis=tuple(range(1, csi.ndim))))
 
 
 def row_chunks(rows: int, row_bytes: int) -> Iterator[slice]:
@@ -82,6 +81,15 @@ class CsiFile:
             )
         self.samples = shape[0]
         self.csi_shape = shape[1:] if len(shape) > 2 else (shape[1], 1)
+
+    def check_shape(self, csi_shape: tuple[int, ...], model: str) -> None:
+        """Refuse samples of another shape. They may be flattened, or differ in axes of length 1."""
+        found, full = ([n for n in shape if n > 1] for shape in (self.csi_shape, csi_shape))
+        if found not in (full, [math.prod(csi_shape)]):
+            raise SurveyError(
+                f"the samples of {self.path.name} have shape {self.csi_shape} but model {model!r} "
+                f"takes {csi_shape}; `radiofix import` can reorder axes"
+            )
 
     def csi_chunks(self) -> Iterator[Csi]:
         """Every sample in order, as complex64, checked to be finite."""
@@ -111,10 +119,10 @@ class CsiFile:
     def _open(self, name: str) -> Iterator[IO[bytes]]:
         try:
             with zipfile.ZipFile(self.path) as archive:
-                self._names = [member.removesuffix(".npy") for member in archive.namelist()]
-                if name not in self._names:
+                self.variables = [member.removesuffix(".npy") for member in archive.namelist()]
+                if name not in self.variables:
                     raise SurveyError(
-                        f"{self.path.name} has no {name!r}, only {self._names}; "
+                        f"{self.path.name} has no {name!r}, only {self.variables}; "
                         "`radiofix import` can name the variables"
                     )
                 with archive.open(f"{name}.npy") as stream:
@@ -161,7 +169,7 @@ class SurveyFile(CsiFile):
         return positions[:, :2].astype(np.float64)
 
     def _read_label(self, name: str) -> NDArray[Any] | None:
-        if name not in self._names:
+        if name not in self.variables:
             return None
         with self._open(name) as stream:
             label = npy.read_array(stream)

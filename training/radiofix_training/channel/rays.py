@@ -11,6 +11,8 @@ from radiofix.arrays import Bools, Csi, Floats
 from radiofix.errors import InputError
 from radiofix.files.survey import Survey, row_chunks
 
+MOST_VALUES = 1 << 24  # In one sample
+
 
 @dataclass(frozen=True)
 class Rays:
@@ -67,6 +69,8 @@ class Radio:
                 f"the subcarriers must lie between 0 and {self.fft_size - 1}, as the FFT size is "
                 f"{self.fft_size}; got {kept.start}:{kept.stop}"
             )
+        if self.rows * self.columns * len(kept) > MOST_VALUES:
+            raise InputError(f"a sample may have at most {MOST_VALUES:,} values; ask for fewer")
 
     @classmethod
     def with_defaults(cls, array: tuple[int, ...] | None, **settings: Any) -> Self:
@@ -101,8 +105,9 @@ def csi_from_rays(rays: Rays, radio: Radio, users: slice = slice(None)) -> Csi:
 
 def survey_from_rays(batches: Iterable[Rays], radio: Radio) -> Iterator[Survey]:
     """The survey in pieces of bounded size. A user that no path reaches has all-zero CSI."""
-    values = radio.rows * radio.columns * max(len(radio.subcarriers), radio.paths)
     for rays in batches:
+        paths = min(radio.paths, rays.gain.shape[1])
+        values = radio.rows * radio.columns * max(len(radio.subcarriers), paths)
         for users in row_chunks(len(rays.gain), row_bytes=16 * values):
             los = None if rays.los is None else rays.los[users]
             yield Survey(csi_from_rays(rays, radio, users), rays.positions_m[users], los=los)

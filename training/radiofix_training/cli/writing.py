@@ -19,11 +19,11 @@ def write_with_progress(
         for piece in pieces:
             silent += len(piece) - int(has_signal(piece.csi).sum())
             shape = piece.csi.shape[1:]
-            bars.update(bar, advance=len(piece), total=total())
+            bars.update(bar, advance=len(piece), total=total(), visible=True)
             yield piece
 
     with progress_bars() as bars:
-        bar = bars.add_task("Samples", total=total())
+        bar = bars.add_task("Samples", total=total(), visible=total() is not None)
         samples = write_survey(counted(), out)
         bars.update(bar, total=samples)
     note = f" {silent:,} are all zero, and training will drop them." if silent else ""

@@ -30,7 +30,7 @@ _UNIT_WORDS = {
 class Column(NamedTuple):
     place: int
     unit: str | None  # If its name states one
-    index: tuple[int, ...] = ()  # The numbers in its name
+    numbers: tuple[int, ...] = ()  # Those in its name
 
 
 def csi_columns(names: Sequence[str], options: Options) -> dict[str, list[Column]]:
@@ -68,11 +68,11 @@ def find_column(names: Sequence[str], wanted: str) -> int | None:
 
 def arrange(parts: dict[str, list[Column]], names: Sequence[str]) -> dict[str, Ints]:
     """Each part's places, as an array with an axis for each number in the names."""
-    indices = sorted({column.index for columns in parts.values() for column in columns})
+    indices = sorted({column.numbers for columns in parts.values() for column in columns})
     for part, columns in parts.items():
         seen: dict[tuple[int, ...], int] = {}
         for column in columns:
-            if (other := seen.setdefault(column.index, column.place)) != column.place:
+            if (other := seen.setdefault(column.numbers, column.place)) != column.place:
                 raise SurveyError(f"columns {names[other]} and {names[column.place]} clash")
         if missing := [index for index in indices if index not in seen]:
             raise SurveyError(
@@ -82,7 +82,7 @@ def arrange(parts: dict[str, list[Column]], names: Sequence[str]) -> dict[str, I
     if len(set(map(len, indices))) > 1 or math.prod(shape) != len(indices):
         raise SurveyError("the numbers in the CSI columns' names do not make a full grid")
     return {
-        part: np.reshape([c.place for c in sorted(columns, key=lambda c: c.index)], shape)
+        part: np.reshape([c.place for c in sorted(columns, key=lambda c: c.numbers)], shape)
         for part, columns in parts.items()
     }
 

@@ -20,7 +20,7 @@ HEADER_WITHIN = 50  # Lines from the top
 CELLS_PER_BATCH = 200_000
 
 _MARKS = {"point": ".", "comma": ","}
-_NOT_THOUSANDS = re.compile(r"(?<![\d,])(?:0?|\d{4,}),|,(?!\d{3}(?![\deE]))")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 
 
@@ -62,13 +62,13 @@ class Table:
         pick = itemgetter(*places, places[0])  # With one place, it would not return a tuple.
         cells = [cell for row in rows for cell in pick(row.cells)[:-1]]
         text = "\0".join(cells)
-        self._settle_mark(text)
-        stray = "." if self._mark == "," else ","
+        # A spreadsheet leaves complex numbers as text, so they need not share the file's mark.
+        stray = self._stray_mark(text) if kind is float else None
         try:
-            if stray in text:
+            if stray and stray in text:
                 raise ValueError(stray)
             plain = _plain(text, kind).split("\0")
-            values = np.fromiter(map(kind, plain), kind, len(cells))
+            values: NDArray[Any] = np.fromiter(map(kind, plain), kind, len(cells))
             if self._options.skip_invalid or not np.isnan(values).any():
                 return values.reshape(len(rows), -1)
         except ValueError:
@@ -81,9 +81,9 @@ class Table:
             f"{row.cells[place][:40]!r} {problem}"
         )
 
-    def _number(self, row: Row, place: int, kind: type, stray: str) -> Any:
+    def _number(self, row: Row, place: int, kind: type, stray: str | None) -> Any:
         cell = row.cells[place].strip()
-        if stray in cell:
+        if stray and stray in cell:
             problem = f"has {stray!r} but the decimal mark is {self._mark!r}"
             self.refuse(row, place, f"{problem}; use one mark, and no thousands separators")
         try:
@@ -94,17 +94,18 @@ class Table:
             self.refuse(row, place, "is a missing value; --skip-invalid leaves such samples out")
         return value
 
-    def _settle_mark(self, text: str) -> None:
-        if self._mark is None and "." in text:
-            self._mark = "." if text.count(".") >= text.count(",") else ","
-        if self._mark is None and "," in text:
-            if not _NOT_THOUSANDS.search(text):
-                example = next(cell for cell in text.split("\0") if "," in cell)
+    def _stray_mark(self, text: str) -> str:
+        """Whichever of point and comma is not the decimal mark. The first marks met settle it."""
+        if self._mark is None and (mark := max(".,", key=text.count)) in text:
+            marked = [cell.strip() for cell in text.split("\0") if mark in cell]
+            may_group = mark == "," or self._separator == ";"
+            if may_group and all(map(_THOUSANDS.fullmatch, marked)):
                 raise SurveyError(
-                    f"in {self._path.name}, the comma in {example[:40]!r} may mark decimals or "
-                    "thousands; give --decimal comma, or save it without thousands separators"
+                    f"in {self._path.name}, the {mark!r} in {marked[0][:40]!r} may mark decimals "
+                    "or thousands; give --decimal point or comma, and use no thousands separators"
                 )
-            self._mark = ","
+            self._mark = mark
+        return "." if self._mark == "," else ","
 
     def _check_width(self, row: Row) -> Row:
         width = len(self.names)

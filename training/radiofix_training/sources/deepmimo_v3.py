@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import scipy.io
 
 from radiofix.errors import SurveyError
 from radiofix_training.channel.rays import Rays
 from radiofix_training.sources import deepmimo
 from radiofix_training.sources.options import Options, Reading
+from radiofix_training.sources.variables import load_matlab
 
 OPTIONS = deepmimo.OPTIONS
 FILES = "BS*_UE_*-*.mat"
@@ -30,7 +30,7 @@ class _Scenario:
         params_file = next(folder.glob("*params.mat"), None)
         if params_file is None:
             raise SurveyError(f"{folder.name} has DeepMIMO's rays but not its params.mat")
-        params = scipy.io.loadmat(params_file)
+        params = load_matlab(params_file)
         self._transmit_db = params["transmit_power"].item()
         self._users = None
         if rows is not None:
@@ -50,7 +50,7 @@ class _Scenario:
             raise SurveyError(f"station {station}'s file for user {user} and on is missing")
 
     def _load(self, path: Path, users: slice) -> Rays:
-        stored = scipy.io.loadmat(path, variable_names=["channels", "rx_locs"])
+        stored = load_matlab(path)
         per_user = [cell["p"].item() for cell in stored["channels"].ravel()[users]]
         table = np.full((8, len(per_user), max(paths.shape[1] for paths in per_user)), np.nan)
         for user, paths in enumerate(per_user):

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import h5py
 import numpy as np
-from scipy.io.matlab import MatReadError
 
 from radiofix.errors import RadiofixError, SurveyError
 from radiofix.files.survey import Survey
@@ -138,12 +137,11 @@ def _check_options(source: Path, found: _Format, options: Options) -> None:
 @contextmanager
 def _naming(source: Path) -> Iterator[None]:
     """Turn what the libraries raise on a damaged file into a message that names it."""
-    damaged = (OSError, ValueError, EOFError, IndexError, zipfile.BadZipFile, zlib.error)
     try:
         yield
     except RadiofixError:
         raise
     except KeyError as error:
         raise SurveyError(f"cannot read {source.name}: {error} is missing") from error
-    except (*damaged, MatReadError) as error:
+    except (OSError, ValueError, EOFError, IndexError, zipfile.BadZipFile, zlib.error) as error:
         raise SurveyError(f"cannot read {source.name}: {error}") from error

@@ -21,10 +21,10 @@ def read(folder: Path, options: Options) -> Reading:
     positions_m = positions.stated_positions(options, len(numbers))
     if positions_m is None:
         positions_m = _positions(folder, numbers, options)
-    first = np.load(files[numbers[0]])
+    first = _load(files[numbers[0]])
 
     def load(number: int) -> Csi:
-        csi: Csi = np.load(files[number])
+        csi = _load(files[number])
         if csi.dtype.kind != "c" or csi.ndim != 2 or csi.shape != first.shape:
             raise SurveyError(
                 f"{files[number].name} is {csi.dtype} of shape {csi.shape}; expected complex "
@@ -37,6 +37,14 @@ def read(folder: Path, options: Options) -> Reading:
             yield Survey(np.stack([load(number) for number in numbers[span]]), positions_m[span])
 
     return Reading(len(numbers), pieces())
+
+
+def _load(path: Path) -> Csi:
+    try:
+        csi: Csi = np.load(path)
+    except (ValueError, EOFError) as error:
+        raise SurveyError(f"cannot read {path.name}: {error}") from error
+    return csi
 
 
 def _positions(folder: Path, numbers: list[int], options: Options) -> Floats:

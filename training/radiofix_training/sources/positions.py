@@ -41,7 +41,8 @@ def positions_in_rows(
     table: Table, rows: list[Row], columns: list[Column], options: Options, default_unit: str = "m"
 ) -> Floats:
     metres = [options.metres(column.unit or default_unit) for column in columns]
-    return table.numbers(rows, [column.place for column in columns]) * metres
+    positions_m: Floats = table.numbers(rows, [column.place for column in columns]) * metres
+    return positions_m
 
 
 def positions_in_variables(

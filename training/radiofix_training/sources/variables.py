@@ -14,6 +14,7 @@ import numpy as np
 import scipy.io
 from numpy.lib import format as npy
 from numpy.typing import NDArray
+from scipy.io.matlab import MatReadError
 
 from radiofix.errors import SurveyError
 from radiofix.files.raw_arrays import RawArray
@@ -41,15 +42,23 @@ def list_variables(path: Path) -> dict[str, Variable]:
     if h5py.is_hdf5(path):
         return _hdf5_variables(path)
     if path.suffix.lower() == ".mat":
-        loaded = scipy.io.loadmat(path)  # Whole, as SciPy cannot stream; v5 caps arrays at 2 GB.
-        return dict(_matlab_variables((k, v) for k, v in loaded.items() if not k.startswith("__")))
+        return dict(_matlab_variables(load_matlab(path).items()))
     if path.suffix.lower() == ".npy":
-        return {UNNAMED: _npy_variable(partial(path.open, "rb"))}
+        return {UNNAMED: _npy_variable(lambda: path.open("rb"))}
     if path.suffix.lower() != ".npz":
         raise SurveyError(f"{path.name} is not a NumPy, MATLAB or HDF5 file")
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.namelist() if member.endswith(".npy")]
     return {member[:-4]: _npy_variable(partial(_open_member, path, member)) for member in members}
+
+
+def load_matlab(path: Path) -> dict[str, Any]:
+    """A v5 file, whole: SciPy cannot read one in pieces, but the format caps arrays at 2 GB."""
+    try:
+        loaded = scipy.io.loadmat(path)
+    except (MatReadError, NotImplementedError, TypeError, ValueError, IndexError, OSError) as error:
+        raise SurveyError(f"{path.name} is not a whole MATLAB file ({error})") from error
+    return {name: values for name, values in loaded.items() if not name.startswith("__")}
 
 
 def find_variable(
@@ -63,7 +72,8 @@ def find_variable(
     listed = [f"{key} {found.shape} {found.dtype.name}" for key, found in variables.items()]
     raise SurveyError(
         f"{path.name} has no variable {wanted!r}; it holds {', '.join(listed[:12]) or 'none'}"
-        f"{' and more' if listed[12:] else ''}. Name it with --{option}{_OTHER_WAYS.get(option, '')}"
+        f"{' and more' if listed[12:] else ''}. "
+        f"Name it with --{option}{_OTHER_WAYS.get(option, '')}"
     )
 
 

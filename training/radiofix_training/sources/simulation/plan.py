@@ -43,7 +43,7 @@ def _draw_site(axes: Axes, site: Site, station: Station) -> None:
     axes.use_sticky_edges = False
     axes.margins(0.14)
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
-    for block in () if isinstance(site.scene, Path) else site.scene:
+    for block in site.blocks:
         (west, east), (south, north), (bottom, top) = block.x_m, block.y_m, block.z_m
         if top > bottom:
             outline = Rectangle((west, south), east - west, north - south, facecolor="0.85")

@@ -55,12 +55,17 @@ class Site:
             raise InputError("the spacing and the frequency must be finite and above zero")
         if not all(-math.inf < low <= high < math.inf for low, high in (self.x_m, self.y_m)):
             raise InputError(f"the area must run from low to high; got x {self.x_m}, y {self.y_m}")
+        stations_m = np.array([station.position_m for station in self.stations], float)
+        if not np.isfinite([*stations_m.flat, self.user_height_m]).all():
+            raise InputError("the station's position and the users' height must be finite")
+        if self._blocked(stations_m).any():
+            raise InputError("the station is inside a building, a wall or the ground; move it")
 
     def grid_m(self) -> Floats:
         """(users, 2): rows of rising x, from south to north, without those inside a block."""
         spans = (self.x_m, self.y_m)
-        counts = [np.floor((high - low) / self.spacing_m + 1e-9) + 1 for low, high in spans]
-        if math.prod(counts) > MOST_USERS:
+        counts = [((high - low) / self.spacing_m + 1e-9) // 1 + 1 for low, high in spans]
+        if not math.prod(counts) <= MOST_USERS:
             raise InputError(
                 f"a spacing of {self.spacing_m:g} m gives more than {MOST_USERS:,} users; "
                 "widen it or choose a smaller area"
@@ -70,11 +75,21 @@ class Site:
             for (low, _), count in zip(spans, counts, strict=True)
         )
         grid_m = np.stack(np.meshgrid(x_m, y_m), axis=-1).reshape(-1, 2).round(9)
-        points_m = self.at_user_height(grid_m)
-        free = np.ones(len(grid_m), bool)
-        for block in () if isinstance(self.scene, Path) else self.scene:
-            free &= ~block.holds(points_m)
-        return grid_m[free]
+        free_m: Floats = grid_m[~self._blocked(self.at_user_height(grid_m))]
+        if not len(free_m):
+            raise InputError("there is no user outside the buildings, the walls and the ground")
+        return free_m
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """None are known for a scene that comes from a file."""
+        return () if isinstance(self.scene, Path) else self.scene
 
     def at_user_height(self, positions_m: Floats) -> Floats:
         return np.column_stack([positions_m, np.full(len(positions_m), self.user_height_m)])
+
+    def _blocked(self, points_m: Floats) -> Bools:
+        blocked = np.zeros(len(points_m), bool)
+        for block in self.blocks:
+            blocked |= block.holds(points_m)
+        return blocked
