@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import numpy as np
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 
@@ -86,3 +88,23 @@ def serving(scratch, *options, key=None, **variables):
             yield server
         finally:
             process.terminate()
+
+
+def numbers(fixes):
+    """Each fix's position, variances and region's axes, as one row."""
+    return np.array(
+        [
+            [
+                *fix["position_m"],
+                *fix["variance_m2"]["total"],
+                fix["region"]["semi_major_m"],
+                fix["region"]["semi_minor_m"],
+            ]
+            for fix in fixes
+        ]
+    )
+
+
+def same_fixes(fixes):
+    """To float32 rounding, which the small differences between members magnify."""
+    return pytest.approx(numbers(fixes), rel=1e-3, abs=1e-4)

@@ -25,12 +25,13 @@ from radiofix.api.registry import Registry
 from radiofix.api.replies import HttpError
 from radiofix.api.routes import feedback, localise, positioning, power, status
 from radiofix.api.service import Service
+from radiofix.api.v2 import routes as v2
 from radiofix.api.watcher import Watcher
 from radiofix.errors import BundleError, InputError
 from radiofix.power.neural import shipped_net
 from radiofix.settings import Settings, SettingsError
 
-_ROUTES = (localise, positioning, feedback, power, status, console)
+_ROUTES = (localise, positioning, feedback, power, v2, status, console)
 _CAUSES = {
     "Not Found": "nothing is at this path; /docs lists the routes",
     "Method Not Allowed": "this path takes another method, which the Allow header names",

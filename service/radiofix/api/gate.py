@@ -37,7 +37,9 @@ class Gate:
         self._log = RequestLog(service.settings.log_rate)
         self._ids = map((secrets.token_hex(4).encode() + b"-%x").__mod__, itertools.count())
         routes = (context.original_route for context in iter_route_contexts(app.routes))
-        self._body_routes = [route for route in routes if isinstance(route, BodyRoute)]
+        self._body_routes = [
+            route for route in routes if isinstance(route, BodyRoute) and route.methods == {"POST"}
+        ]
         self._find = lru_cache(maxsize=256)(self._match)
         for route in self._body_routes:
             service.metrics.expect_requests(route.path)

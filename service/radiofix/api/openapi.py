@@ -7,10 +7,11 @@ import json
 from functools import cache
 from typing import Any
 
+import numpy as np
 from fastapi import FastAPI
 
 from radiofix.api.access import is_open
-from radiofix.api.examples import example_requests
+from radiofix.api.examples import SHIPPED_DEFAULT, example_requests
 from radiofix.api.replies import PROBLEM_JSON, Problem
 
 _REFUSALS = {
@@ -40,15 +41,19 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
     document["components"]["securitySchemes"] = {"key": key}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            _add_refusals(path, method, operation)
+            _complete_operation(path, method, operation)
     for path, examples in _examples().items():
         content = document["paths"][path]["post"]["requestBody"]["content"]["application/json"]
         content["examples"] = {name: {"value": body} for name, body in examples.items()}
     return document
 
 
-def _add_refusals(path: str, method: str, operation: dict[str, Any]) -> None:
+def _complete_operation(path: str, method: str, operation: dict[str, Any]) -> None:
     refusals = dict(_REFUSALS) if method == "post" else {}
+    # `version` belongs to the twin paths under /versions/{version}, which are not listed.
+    operation["parameters"] = [p for p in operation.get("parameters", ()) if p["name"] != "version"]
+    for parameter in operation["parameters"]:
+        parameter["example"] = SHIPPED_DEFAULT
     if "{" in path:
         refusals["404"] = _REFUSALS["404"]
     if path in ("/readyz", "/v2/health/ready"):
@@ -65,7 +70,21 @@ def _add_refusals(path: str, method: str, operation: dict[str, Any]) -> None:
 
 
 def _examples() -> dict[str, dict[str, Any]]:
-    return {"/localise": example_requests()}
+    """Bodies that work against the shipped models, by path and by name."""
+    requests = example_requests()
+    if SHIPPED_DEFAULT not in requests:
+        return {}
+    request = requests[SHIPPED_DEFAULT]
+    measurement = {"model": SHIPPED_DEFAULT, "csi": request["csi"]}
+    parts = np.stack([request["csi"]["real"], request["csi"]["imag"]], axis=-1).reshape(1, -1, 2)
+    tensor = {"name": "csi", "datatype": "FP32", "shape": parts.shape}
+    examples = {
+        "/feedback": {**measurement, "position_m": [0.0, 0.0]},
+        "/fuse": {"measurements": [measurement]},
+        "/track": {**measurement, "time_s": 0.0},
+        "/v2/models/{name}/infer": {"inputs": [{**tensor, "data": parts.ravel().tolist()}]},
+    }
+    return {"/localise": requests} | {path: {SHIPPED_DEFAULT: b} for path, b in examples.items()}
 
 
 if __name__ == "__main__":

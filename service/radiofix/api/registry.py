@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
-from radiofix.api.replies import HttpError
+from radiofix.api.replies import RETRY_SOON, HttpError
 from radiofix.errors import InputError
 from radiofix.files.bundle import Kind
 from radiofix.localisation.localiser import Localiser
@@ -27,7 +27,11 @@ class Registry:
         nets = {n: m for n, m in sorted(models.items()) if isinstance(m, PowerNet)}
         if not nets and self._shipped_net:
             nets = {self._shipped_net.name: self._shipped_net}
-        self.nets, self.refused, self.ready = nets, refused, bool(models)
+        self.nets, self.refused, self._ready = nets, refused, bool(models)
+
+    def check_ready(self) -> None:
+        if not self._ready:
+            raise HttpError(503, "the models folder holds no bundle", RETRY_SOON)
 
     def __iter__(self) -> Iterator[tuple[Kind, Model]]:
         yield from (("localiser", localiser) for localiser in self.localisers.values())

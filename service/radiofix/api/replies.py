@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 Headers = Sequence[tuple[bytes, bytes]]
 
 JSON: Headers = [(b"content-type", b"application/json")]
+RETRY_SOON: Headers = [(b"retry-after", b"1")]
 PROBLEM_JSON = "application/problem+json"
 _LONGEST_DETAIL = 450  # Characters: at four bytes each, a refusal still stays under 2 kB.
 
@@ -38,7 +39,7 @@ class Problem(BaseModel):
 
 
 def overloaded() -> HttpError:
-    return HttpError(503, "the queue is full; try again shortly", [(b"retry-after", b"1")])
+    return HttpError(503, "the queue is full; try again shortly", RETRY_SOON)
 
 
 def to_json(content: Any) -> bytes:

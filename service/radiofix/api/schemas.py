@@ -43,13 +43,17 @@ class Measurement(RequestSchema):
     csi: CsiParts
 
 
-class FixRequest(Measurement):
+class FixOptions(RequestSchema):
     confidence: float = Field(
         0.95, gt=0, lt=1, description="The probability that the region holds the truth."
     )
     max_error_m: float | None = Field(
         None, gt=0, description="Call a fix unreliable if its region reaches further than this."
     )
+
+
+class FixRequest(FixOptions, Measurement):
+    pass
 
 
 class Variance(BaseModel):

@@ -1,6 +1,7 @@
 """Runs the app under uvicorn, in this process or in several."""
 
 import logging
+import os
 import signal
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from radiofix.api.connection import Connection
 from radiofix.api.monitoring import logs
 from radiofix.api.monitoring.ledger import Ledger, SharedPages
 from radiofix.errors import RadiofixError
@@ -65,7 +67,7 @@ class _Worker:
             return create_app(self.settings, ledger, self.spares / str(page), resume)
         except (RadiofixError, OSError) as error:
             log.error("cannot start", extra={"cause": str(error)})
-            sys.exit(STARTUP_FAILURE)
+            os._exit(STARTUP_FAILURE)  # At once: the parent waits long on a worker that is leaving.
 
 
 def _config(settings: Settings, make_app: Any) -> uvicorn.Config:
@@ -75,7 +77,7 @@ def _config(settings: Settings, make_app: Any) -> uvicorn.Config:
         host=settings.host,
         port=settings.port,
         workers=settings.workers,
-        http="httptools",
+        http=Connection,
         ws="none",
         lifespan="on",
         log_config=logs.CONFIG,
@@ -84,5 +86,5 @@ def _config(settings: Settings, make_app: Any) -> uvicorn.Config:
         server_header=False,
         timeout_keep_alive=75,  # Longer than load balancers', so that they close first.
         timeout_graceful_shutdown=25,  # Within the 30 s that Kubernetes allows.
-        timeout_worker_healthcheck=30,
+        timeout_worker_healthcheck=15,
     )

@@ -64,7 +64,8 @@ class Histogram(Counter):
     def observe_all(self, values: Floats, *labels: str) -> None:
         cells = np.frombuffer(self.cells(*labels))
         cells += np.bincount(self._bounds_array.searchsorted(values), minlength=self._size)
-        cells[-1] += values.sum()
+        # Capped, or one absurd value would leave the sum too large for any other to move it.
+        cells[-1] += np.minimum(values, 100 * self._bounds[-1]).sum()
 
     def export(self, series: Iterable[tuple[Key, Floats]]) -> Metric:
         family = HistogramMetricFamily(self.name, self._about, labels=self._labels)

@@ -7,7 +7,6 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel
 
-from radiofix.api.replies import HttpError
 from radiofix.api.routing import ServiceDep
 from radiofix.api.schemas import ModelSummary
 
@@ -31,8 +30,7 @@ async def healthz() -> Health:
 @router.get("/readyz")
 async def readyz(service: ServiceDep) -> Health:
     """Answers while there is a model that is loaded, checked and warm; otherwise a 503."""
-    if not service.registry.ready:
-        raise HttpError(503, "the models folder holds no bundle", [(b"retry-after", b"1")])
+    service.registry.check_ready()
     return Health()
 
 
