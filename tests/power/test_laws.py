@@ -54,3 +54,9 @@ def test_the_exact_law_matches_monte_carlo(std, changes):
     assert_allclose(curve.cdf[inside], cdf[inside], atol=0.01)
     area = trapezoid(curve.pdf_per_w, curve.power_w)
     assert area == pytest.approx(np.diff(curve.cdf).sum(), abs=0.02)
+
+
+def test_a_fixed_level_far_above_the_budget_has_a_finite_spread():
+    laws = diagnose([1, 0], samples=1, amplitudes=[0, 1e-150]).analytic
+    assert laws.fixed_level.mean_w == pytest.approx(1e300, rel=0.02)
+    assert np.isfinite(laws.fixed_level.std_w)

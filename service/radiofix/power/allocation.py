@@ -1,7 +1,8 @@
 """`allocate_power`: from channel gains to the powers that carry the most."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -32,25 +33,62 @@ FallbackReason = Literal[
 class Allocations:
     """One allocation for each row of gains; a single list of gains is a batch of one.
 
-    `power_w` is (batch, channels), and every other field has one item per row.
+    `power_w` is (batch, channels), and the rest have one item per row. The rates cost a good part
+    of what the powers do, so are worked out when first read.
     """
 
-    status: list[Status]
     power_w: Floats
     water_level_w: Floats
-    rate_bit_per_s_hz: Floats
-    rate_loss_bit_per_s_hz: Floats
-    """Against the optimum: zero unless `neural` was asked for."""
-    unspent_w: Floats
-    method: list[Solver]
     fallback_reason: list[FallbackReason | None]
     uncertainty: list[Propagation] | None
+    _problem: Problem = field(repr=False)
+    _asked: Method = field(repr=False)
+
+    @property
+    def status(self) -> list[Status]:
+        dead = set(self._problem.dead_rows)
+        return ["all_gains_zero" if row in dead else "ok" for row in range(len(self.power_w))]
+
+    @property
+    def method(self) -> list[Solver]:
+        exact = self._asked == "water_filling"
+        return ["water_filling" if exact or why else "neural" for why in self.fallback_reason]
+
+    @cached_property
+    def rate_bit_per_s_hz(self) -> Floats:
+        return rate(self.power_w, self._problem.floors_w)
+
+    @cached_property
+    def rate_loss_bit_per_s_hz(self) -> Floats:
+        """Against the optimum: zero unless `neural` was asked for."""
+        if self._asked != "neural":
+            return np.zeros(len(self.power_w))
+        floors_w = self._problem.floors_w
+        optimum = rate(water_fill(floors_w, self._problem.budget_w).power_w, floors_w)
+        return np.maximum(optimum - self.rate_bit_per_s_hz, 0)
+
+    @cached_property
+    def unspent_w(self) -> Floats:
+        """What is left of the budget when every channel that can carry anything is full."""
+        problem = self._problem
+        caps_w = problem.budget_w if problem.max_power_w is None else problem.max_power_w
+        capacity_w: Floats = (caps_w * np.isfinite(problem.floors_w)).sum(axis=1)
+        return np.maximum(problem.budget_w - capacity_w, 0)
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The `allocations` of the HTTP reply, in plain Python types."""
-        columns = {name: _plain(column) for name, column in vars(self).items()}
-        propagations = self.uncertainty or [None] * len(self.status)
-        columns["uncertainty"] = map(_plain, propagations) if self.uncertainty else propagations
+        propagations = [_plain(propagation) for propagation in self.uncertainty or []]
+        columns = {
+            "status": self.status,
+            "power_w": self.power_w.tolist(),
+            "water_level_w": self.water_level_w.tolist(),
+            "rate_bit_per_s_hz": self.rate_bit_per_s_hz.tolist(),
+            "rate_loss_bit_per_s_hz": self.rate_loss_bit_per_s_hz.tolist(),
+            "unspent_w": self.unspent_w.tolist(),
+            "method": self.method,
+            "fallback_reason": self.fallback_reason,
+            "uncertainty": propagations or [None] * len(self.power_w),
+        }
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
@@ -80,8 +118,7 @@ def allocate_power(
     asked = None if uncertainty is None else check_uncertainty(uncertainty, floors_w.shape)
     net, misfit = _fitting_net(net, problem) if asked or method != "water_filling" else (None, None)
 
-    batch = len(floors_w)
-    reasons: list[FallbackReason | None] = [misfit if method == "auto" else None] * batch
+    reasons: list[FallbackReason | None] = [misfit if method == "auto" else None] * len(floors_w)
     if method == "neural":
         filling = _net_alone(problem, net, misfit)
     elif method == "auto" and net:
@@ -89,26 +126,8 @@ def allocate_power(
     else:
         filling = water_fill(floors_w, budget_w, caps_w)
 
-    rates = rate(filling.power_w, floors_w)
-    losses = np.zeros(batch)
-    if method == "neural":
-        losses = np.maximum(rate(water_fill(floors_w, budget_w).power_w, floors_w) - rates, 0)
-    status: list[Status] = ["ok"] * batch
-    for row in problem.dead_rows:
-        status[row] = "all_gains_zero"
-    return Allocations(
-        status=status,
-        power_w=filling.power_w,
-        water_level_w=filling.level_w,
-        rate_bit_per_s_hz=rates,
-        rate_loss_bit_per_s_hz=losses,
-        unspent_w=_unspent_w(problem),
-        method=[
-            "water_filling" if why or method == "water_filling" else "neural" for why in reasons
-        ],
-        fallback_reason=reasons,
-        uncertainty=propagate(problem, asked, net) if asked else None,
-    )
+    propagations = propagate(problem, asked, net) if asked else None
+    return Allocations(filling.power_w, filling.level_w, reasons, propagations, problem, method)
 
 
 def _fitting_net(
@@ -147,17 +166,6 @@ def _net_checked(problem: Problem, net: PowerNet) -> tuple[Filling, list[Fallbac
     for row in problem.dead_rows:
         reasons[row] = "all_gains_zero"
     return basin.fill(depth_w), reasons
-
-
-def _unspent_w(problem: Problem) -> Floats:
-    """What is left of the budget when every channel that can carry anything is full."""
-    unspent_w = np.zeros(len(problem.floors_w))
-    if problem.max_power_w is not None:
-        capacity_w = problem.max_power_w.sum(axis=1, where=np.isfinite(problem.floors_w))
-        unspent_w = np.maximum(problem.budget_w - capacity_w, 0)
-    elif problem.dead_rows:
-        unspent_w[problem.dead_rows] = problem.budget_w
-    return unspent_w
 
 
 def _plain(value: Any) -> Any:

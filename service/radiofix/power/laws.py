@@ -113,11 +113,12 @@ def _law(
     scores = np.linspace(-_SPAN_IN_STD, _SPAN_IN_STD, _QUADRATURE_POINTS)
     weights = np.exp(-(scores**2) / 2)
     power_w, _ = response(floors((amplitude.mean + amplitude.std * scores) ** 2, noise_w))
-    mean_w = np.average(power_w, weights=weights)
+    unit_w = float(power_w.max()) or 1.0  # At a fixed level, a square could overflow.
+    mean = np.average(power_w / unit_w, weights=weights)
     return Law(
         probability_off=float(amplitude.cdf(np.array(cut_off))),
-        mean_w=float(mean_w),
-        std_w=math.sqrt(np.average((power_w - mean_w) ** 2, weights=weights)),
+        mean_w=unit_w * float(mean),
+        std_w=unit_w * math.sqrt(np.average((power_w / unit_w - mean) ** 2, weights=weights)),
         curve=_curve(amplitude, noise_w, response, cut_off, cap_w) if with_curve else None,
     )
 

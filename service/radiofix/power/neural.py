@@ -40,7 +40,8 @@ class PowerCard(BaseModel):
         if self.signature == "heights_to_depth":
             return basin.reachable_heights_w() / basin.budget_w
         power_gains = (basin.budget_w / self.budget_w) / basin.floors_w
-        return np.minimum(np.sqrt(power_gains), _MAX_AMPLITUDE)
+        amplitudes: Floats = np.minimum(np.sqrt(power_gains), _MAX_AMPLITUDE)
+        return amplitudes
 
     def depth_w(self, basin: Basin, output: Floats) -> Floats:
         """The net's output, (batch, 1), as a depth in the basin."""

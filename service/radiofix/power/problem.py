@@ -1,5 +1,6 @@
 """The caller's numbers, checked once and put into the form that the maths works on."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,7 +59,9 @@ def check_problem(
     power_gains = _to_power_gains(field, gains)
     noise = per_channel("noise_w", noise_w, gains.shape)
     floors_w = floors(power_gains, noise)
-    dead_rows = (floors_w.min(axis=1) == np.inf).nonzero()[0].tolist()
+    dead_rows = []
+    if floors_w.max() == np.inf:
+        dead_rows = np.flatnonzero(np.isinf(floors_w).all(axis=1)).tolist()
     if dead_rows and (field == "gains_db" or gains[dead_rows].any()):
         raise InputError(f"{field} is too weak beside noise_w: the water level would pass 1e308 W")
     budget = _numbers("budget_w", budget_w)
@@ -132,7 +135,8 @@ def _to_power_gains(field: str, gains: Floats) -> Floats:
     if not -np.inf < lowest <= highest <= largest:
         raise InputError(f"{field} must be finite and at most {largest:g}")
     if field == "gains_db":
-        return np.exp(gains * (np.log(10) / 10))
+        power_gains: Floats = np.exp(gains * (math.log(10) / 10))
+        return power_gains
     if lowest < 0:
         raise InputError(f"{field} has a negative value; if these are decibels, send gains_db")
     # abs, because -0.0 would make a floor of minus infinity.

@@ -65,9 +65,12 @@ class Basin(NamedTuple):
         power_w = depth_w - self.heights_w
         np.maximum(power_w, 0, out=power_w)
         spent_w = power_w.sum(axis=1, keepdims=True)
-        live = spent_w > 0
-        power_w *= self.budget_w / np.where(live, spent_w, 1)
-        return Filling(power_w, ((self.lowest_w + depth_w) * live)[:, 0])
+        level_w = self.lowest_w + depth_w
+        if np.count_nonzero(spent_w) < len(spent_w):
+            level_w[spent_w == 0] = 0
+            spent_w[spent_w == 0] = self.budget_w
+        power_w *= self.budget_w / spent_w
+        return Filling(power_w, level_w[:, 0])
 
 
 def water_fill(floors_w: Floats, budget_w: float, max_power_w: Floats | None = None) -> Filling:
