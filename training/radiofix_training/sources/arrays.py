@@ -12,9 +12,10 @@ from radiofix.arrays import Floats
 from radiofix.errors import SurveyError
 from radiofix.files.survey import Survey, row_chunks
 from radiofix_training.sources import positions
+from radiofix_training.sources.containers.variable import Variable
+from radiofix_training.sources.containers.variables import find_variable, list_variables
 from radiofix_training.sources.layout import AXES, FORMS, chosen_form, name_axes, to_csi
 from radiofix_training.sources.options import Options, Reading
-from radiofix_training.sources.variables import Variable, find_variable, list_variables
 
 OPTIONS = {"axes", "amplitude_unit", "phase_unit", "run", "los", *positions.POSITION_OPTIONS}.union(
     *FORMS
@@ -39,7 +40,8 @@ def read(path: Path, options: Options) -> Reading:
         raise SurveyError(f"los in {path.name} is {los.dtype}; expected true/false or 1/0")
     no_csi = np.empty((samples, 0), np.complex64)
     labels = Survey(no_csi, positions_m, run, None if los is None else los > 0)
-    spans = list(row_chunks(samples, row_bytes=8 * math.prod(shape) // samples))
+    # A sample that is spread over the file costs a read for each value, so take more at a time.
+    spans = list(row_chunks(samples, 8 * math.prod(shape) // samples // (4 if axis else 1)))
 
     def pieces() -> Iterator[Survey]:
         readers = [variable.slices(axis, spans) for variable in parts.values()]

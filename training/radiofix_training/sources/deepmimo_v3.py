@@ -9,8 +9,8 @@ import numpy as np
 from radiofix.errors import SurveyError
 from radiofix_training.channel.rays import Rays
 from radiofix_training.sources import deepmimo
+from radiofix_training.sources.containers.matlab_v5 import load_matlab
 from radiofix_training.sources.options import Options, Reading
-from radiofix_training.sources.variables import load_matlab
 
 OPTIONS = deepmimo.OPTIONS
 FILES = "BS*_UE_*-*.mat"

@@ -12,8 +12,8 @@ from radiofix.errors import SurveyError
 from radiofix.files.survey import row_chunks
 from radiofix_training.channel.rays import Rays
 from radiofix_training.sources import deepmimo
+from radiofix_training.sources.containers.variables import list_variables
 from radiofix_training.sources.options import Options, Reading
-from radiofix_training.sources.variables import list_variables
 
 OPTIONS = deepmimo.OPTIONS | {"user_set"}
 FILES = "power_t*_tx*_r*.*"

@@ -1,6 +1,7 @@
 """Choosing a source's reader, and the steps that every imported sample then goes through."""
 
 import math
+import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -22,8 +23,8 @@ from radiofix_training.sources import (
     deepmimo_v4,
     dichasus,
     kuleuven,
-    variables,
 )
+from radiofix_training.sources.containers import variables
 from radiofix_training.sources.options import Options, Reading, flag
 
 _FOR_ANY_SOURCE = {"shape", "subcarriers", "skip_invalid", "run_per_file"}
@@ -143,5 +144,13 @@ def _naming(source: Path) -> Iterator[None]:
         raise
     except KeyError as error:
         raise SurveyError(f"cannot read {source.name}: {error} is missing") from error
-    except (OSError, ValueError, EOFError, IndexError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        OSError,
+        ValueError,
+        EOFError,
+        IndexError,
+        zipfile.BadZipFile,
+        zlib.error,
+        struct.error,
+    ) as error:
         raise SurveyError(f"cannot read {source.name}: {error}") from error

@@ -8,10 +8,11 @@ import numpy as np
 from radiofix.arrays import Floats
 from radiofix.errors import SurveyError
 from radiofix_training.sources import csv_table
+from radiofix_training.sources.containers.variable import Variable
+from radiofix_training.sources.containers.variables import find_variable, list_variables
 from radiofix_training.sources.csv_columns import Column, position_columns
 from radiofix_training.sources.csv_table import Row, Table
 from radiofix_training.sources.options import Options
-from radiofix_training.sources.variables import Variable, find_variable, list_variables
 
 POSITION_OPTIONS = {"positions", "positions_file", "position_unit", "at", "no_positions"}
 

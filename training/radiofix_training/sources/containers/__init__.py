@@ -1,0 +1,1 @@
+"""Files that hold named arrays. Axes are in the order that the file's maker saw."""
