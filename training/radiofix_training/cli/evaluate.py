@@ -34,7 +34,7 @@ def evaluate(
     from radiofix.files.outputs import check_output
     from radiofix.files.survey import SurveyFile
     from radiofix.progress import progress_bars
-    from radiofix_training.evaluation.evaluate import Evaluation, check_shape
+    from radiofix_training.evaluation.evaluate import Evaluation
     from radiofix_training.evaluation.requirements import Requirement
     from radiofix_training.evaluation.terminal import summary_lines
 
@@ -46,8 +46,8 @@ def evaluate(
     localiser, test_file = Localiser.load(bundle), SurveyFile(survey)
     train_file = SurveyFile(train) if train else None
     localiser.check_options(confidence)
-    for file in filter(None, [test_file, train_file]):
-        check_shape(file, localiser)
+    if train_file:
+        train_file.check_shape(localiser.card.csi_shape, localiser.name)
 
     with progress_bars() as bars:
         evaluation = Evaluation(localiser, test_file, confidence, bars)

@@ -12,7 +12,7 @@ from rich.progress import Progress
 
 from radiofix import Fixes, Localiser
 from radiofix.arrays import Bools, Floats, Ints
-from radiofix.errors import InputError, SurveyError
+from radiofix.errors import InputError
 from radiofix.files.survey import Survey, SurveyFile
 from radiofix_training.evaluation.baseline import nearest_positions_m
 from radiofix_training.evaluation.groups import Group, split
@@ -143,7 +143,7 @@ class Evaluation:
 
     def _pieces(self, survey: SurveyFile, task: str) -> Iterator[Survey]:
         """The survey in the model's shape, with a progress bar."""
-        check_shape(survey, self.localiser)
+        survey.check_shape(self.localiser.card.csi_shape, self.localiser.name)
         bar = self._bars.add_task(task, total=survey.samples)
         for piece in survey.chunks():
             yield Survey(piece.csi.reshape(-1, *self.localiser.card.csi_shape), piece.positions_m)
@@ -153,15 +153,5 @@ class Evaluation:
         """All false if there are no more matches than colliding hashes would explain."""
         matches = self.localiser.was_trained_on(self.survey.positions_m)
         by_chance = self.survey.samples * self.localiser.card.samples / 2**32
-        return matches & (matches.sum() > by_chance + 4 * math.sqrt(by_chance))
-
-
-def check_shape(survey: SurveyFile, localiser: Localiser) -> None:
-    """As in a request, a sample may be flattened, and axes of length 1 count for nothing."""
-    wanted = localiser.card.csi_shape
-    found, full = ([n for n in shape if n > 1] for shape in (survey.csi_shape, wanted))
-    if found not in (full, [math.prod(wanted)]):
-        raise SurveyError(
-            f"the samples of {survey.path.name} have shape {survey.csi_shape} but model "
-            f"{localiser.name!r} takes {wanted}; choose a survey from the same array"
-        )
+        too_many = matches.sum() > by_chance + 4 * math.sqrt(by_chance)
+        return matches if too_many else np.zeros_like(matches)
