@@ -48,8 +48,8 @@ class Georeference:
                 [self._anchor.latitude_deg] * len(x_m),
                 _list(self._anchor.heading_deg + np.degrees(np.arctan2(x_m, y_m))),
                 _list(np.hypot(x_m, y_m)),
-            )
-        place_deg = np.array(place[:2]).T
+            )[:2]
+        place_deg = np.array(place).T
         return np.where(np.isfinite(place_deg), place_deg, np.nan)
 
     def on_ground(self, position_m: Floats, region: Region) -> tuple[Floats, Region]:
@@ -60,8 +60,8 @@ class Georeference:
         place_deg = self.wgs84_deg(position_m)
         steps_m = []
         for step_m in np.eye(2):
-            ends = (*place_deg.T, *self.wgs84_deg(position_m + step_m).T)
-            bearing_deg, _, length_m = self._earth.inv(*map(_list, ends))
+            start, end = place_deg.T.tolist(), self.wgs84_deg(position_m + step_m).T.tolist()
+            bearing_deg, _, length_m = self._earth.inv(start[0], start[1], end[0], end[1])
             bearing = np.radians(bearing_deg)
             steps_m.append(np.stack([np.sin(bearing), np.cos(bearing)]) * length_m)
         jacobian = np.transpose(steps_m)  # (batch, east or north, x or y)
