@@ -28,7 +28,8 @@ def inspect(
         summary = summarise(SurveyFile(path) if "positions" in file.variables else file)
         facts = vars(summary) | {"ground": summary.ground and summary.ground._asdict()}
         lines = describe.survey_lines(summary)
-    typer.echo(json.dumps(facts) if as_json else describe.table(lines))
+    text = json.dumps(facts) if as_json else describe.table(lines)
+    typer.echo(text.encode())  # As UTF-8: a legacy code page lacks the map's shades.
 
 
 def _bundle_facts(path: Path) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from radiofix_training.sources.options import Options
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 HEADER_WITHIN = 50  # Lines from the top
-CELLS_PER_BATCH = 200_000
+CELLS_PER_BATCH = 20_000  # Few enough for their strings to stay in the processor's cache
 
 _MARKS = {"point": ".", "comma": ","}
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
@@ -60,17 +60,16 @@ class Table:
     def numbers(self, rows: list[Row], places: Sequence[int], kind: type = float) -> NDArray[Any]:
         """(rows, places), of kind float or complex. An empty cell is NaN under --skip-invalid."""
         pick = itemgetter(*places, places[0])  # With one place, it would not return a tuple.
-        cells = [cell for row in rows for cell in pick(row.cells)[:-1]]
-        text = "\0".join(cells)
+        text = "\0".join(["\0".join(pick(row.cells)[:-1]) for row in rows])
         # A spreadsheet leaves complex numbers as text, so they need not share the file's mark.
         stray = self._stray_mark(text) if kind is float else None
         try:
             if stray and stray in text:
                 raise ValueError(stray)
             plain = _plain(text, kind).split("\0")
-            values: NDArray[Any] = np.fromiter(map(kind, plain), kind, len(cells))
+            values: NDArray[Any] = np.fromiter(map(kind, plain), kind, len(plain))
             if self._options.skip_invalid or not np.isnan(values).any():
-                return values.reshape(len(rows), -1)
+                return values.reshape(len(rows), len(places))
         except ValueError:
             pass  # Cell by cell is slower, but it can say where the trouble is.
         return np.array([[self._number(row, at, kind, stray) for at in places] for row in rows])
