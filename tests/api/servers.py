@@ -47,7 +47,7 @@ class Server:
         return f"http://127.0.0.1:{self.port}"
 
     def log(self):
-        return [json.loads(line) for line in self.log_file.read_text().splitlines()]
+        return [json.loads(line) for line in self.log_file.read_text().split("\n")[:-1]]
 
     def samples(self):
         """One scrape, on a new connection so that any worker may answer it."""

@@ -35,7 +35,7 @@ def submit_together(localiser, batches):
 
 
 def test_requests_that_wait_together_share_one_call(localiser, survey):
-    batches = np.split(survey.csi[:10], [1, 4, 5])
+    batches = np.split(survey.csi[:10], 10)
     answers, calls = submit_together(localiser, batches)
     assert calls == 1
     for csi, fixes in zip(batches, answers, strict=True):

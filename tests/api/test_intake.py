@@ -92,4 +92,6 @@ def test_memory_stays_flat_after_the_largest_batch(server):
 
     high_water = max(locate(4096) for _ in range(3))
     sizes = np.exp(np.random.default_rng(0).uniform(0, np.log(4096), 150)).astype(int)
-    assert max(map(locate, sizes)) < high_water + 20 * MB
+    for size in sizes:
+        locate(size)
+    wait_for(lambda: locate(1) < high_water + 10 * MB, 5)

@@ -44,13 +44,13 @@ def test_unknown_paths_and_models_add_no_series(server):
 
 
 def test_a_histogram_counts_alike_one_by_one_and_all_at_once_and_bounds_are_inclusive():
-    ledger, values = Ledger(), np.array([0.5, 1, 1.5, 2, 9])
+    ledger, values = Ledger(), np.tile([0.5, 1, 1.5, 2, 9], 10)
     histogram = Histogram(ledger, "h", "", ["way"], [1, 2])
     histogram.observe_all(values, "all")
     for value in values:
         histogram.observe(value, "each")
     totals = ledger.totals()
-    assert totals["h", "all"].tolist() == totals["h", "each"].tolist() == [2, 2, 1, 14]
+    assert totals["h", "all"].tolist() == totals["h", "each"].tolist() == [20, 20, 10, 140]
 
 
 def test_a_worker_that_takes_over_a_page_counts_on_from_where_it_was():

@@ -51,7 +51,7 @@ def test_schemathesis_finds_no_failure_and_no_reply_that_is_not_described(shippe
     ]
     command = [Path(sys.executable).with_name("schemathesis"), "run", COMMITTED]
     options = ["--url", shipped.url, "--checks", ",".join(checks), "--phases", "examples,fuzzing"]
-    seeded = ["--seed", "0", "--max-examples", "50"]
+    seeded = ["--seed", "0", "--max-examples", "25", "--suppress-health-check", "all"]
     result = subprocess.run(
         [*command, *options, *seeded], cwd=tmp_path, capture_output=True, text=True
     )

@@ -1,6 +1,8 @@
 """Puts a worker together: its models, its routes and the gate before them."""
 
 import gc
+import logging
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -18,6 +20,7 @@ from radiofix.api import console
 from radiofix.api.access import DOCS_FILES
 from radiofix.api.examples import SHIPPED_DEFAULT
 from radiofix.api.gate import Gate
+from radiofix.api.memory import return_free_memory, share_one_arena
 from radiofix.api.monitoring.ledger import Ledger
 from radiofix.api.monitoring.metrics import Metrics
 from radiofix.api.openapi import describe
@@ -26,7 +29,7 @@ from radiofix.api.replies import HttpError
 from radiofix.api.routes import feedback, localise, positioning, power, status
 from radiofix.api.service import Service
 from radiofix.api.v2 import routes as v2
-from radiofix.api.watcher import Watcher
+from radiofix.api.watcher import POLL_S, Watcher
 from radiofix.errors import BundleError, InputError
 from radiofix.power.neural import shipped_net
 from radiofix.settings import Settings, SettingsError
@@ -48,6 +51,7 @@ def create_app(
 
     The last three arguments are for one worker among several: see `Ledger` and `Watcher`.
     """
+    share_one_arena()
     net = None
     if settings.models:
         with suppress(BundleError):  # Exact water-filling then answers, and says why.
@@ -65,14 +69,26 @@ def create_app(
             raise SettingsError(f"--default-model: {folder} has no localiser named {default!r}")
     service = Service(settings, registry, metrics)
 
+    return_free_memory()
+    stop = threading.Event()
+
+    def keep_house() -> None:
+        while not stop.wait(POLL_S):
+            try:
+                watcher.poll()
+            except Exception:  # Whatever it was, the next change must still be seen.
+                logging.getLogger(__name__).exception("the models folder could not be checked")
+            return_free_memory()
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        threading.Thread(target=watcher.watch, name="watcher").start()
+        threading.Thread(target=keep_house, name="watcher").start()
         gc.freeze()  # Walking all that was imported would pause a request for tens of milliseconds.
+        sys.setswitchinterval(0.0005)  # How long the loop waits for the GIL, at each event.
         try:
             yield
         finally:
-            watcher.stop.set()
+            stop.set()
             service.close()
 
     api = create_api(lifespan=lifespan)

@@ -18,6 +18,9 @@ from radiofix.localisation.localiser import Localiser
 _ON_THE_LOOP_S = 0.003  # Work that takes longer goes to the pool.
 _SLICE_S = 0.02  # Of one job in the pool, so that bulk work spreads over every core.
 _FEWEST_IN_SLICE = 32  # Below this, reading the weights costs more than using them.
+_MOST_TURNS, _ENOUGH_REQUESTS = 8, 64
+_CALL_S = 0.0002  # Roughly what a call costs besides its samples.
+_UNTRIED_SAMPLE_S = 2 * _ON_THE_LOOP_S  # So a model's first call, which times it, is in the pool.
 
 
 class Rows(Protocol):
@@ -64,22 +67,32 @@ class Batcher:
         request gets its own rows of the result."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._flush)
+            loop.call_soon(self._gather, 0, _MOST_TURNS)
         answer: asyncio.Future[Form] = loop.create_future()
         self._waiting.setdefault(_Job(localiser, options, form), []).append((csi, answer))
         return answer
+
+    def _gather(self, seen: int, turns: int) -> None:
+        """Let the loop turn for as long as each turn brings more requests. A turn that brings
+        none takes microseconds, and that is all that a lone caller loses."""
+        waiting = sum(map(len, self._waiting.values()))
+        if turns and seen < waiting < _ENOUGH_REQUESTS:
+            asyncio.get_running_loop().call_soon(self._gather, waiting, turns - 1)
+        else:
+            self._flush()
 
     def _flush(self) -> None:
         waiting, self._waiting = self._waiting, {}
         spare_s = _ON_THE_LOOP_S
         for job, requests in waiting.items():
-            sample_s = self._costs.get(job.localiser, _SLICE_S / _FEWEST_IN_SLICE * 8)
-            for group, samples in _groups(requests, _ON_THE_LOOP_S / sample_s):
+            sample_s = self._costs.get(job.localiser, _UNTRIED_SAMPLE_S)
+            most_in_small = max(1, min(_ON_THE_LOOP_S / sample_s, _FEWEST_IN_SLICE))
+            for group, samples in _groups(requests, most_in_small):
                 if samples * sample_s <= spare_s and not job.options.modes:
-                    spare_s -= samples * sample_s + _ON_THE_LOOP_S / 16
+                    spare_s -= samples * sample_s + _CALL_S
                     self._run_here(job, group)
                 else:
-                    self._start(job, group, sample_s)
+                    self._start(job, group)
 
     def _run_here(self, job: _Job, requests: _Waiting) -> None:
         try:
@@ -88,14 +101,14 @@ class Batcher:
         except Exception as error:
             self._blame(job, requests, error)
 
-    def _start(self, job: _Job, requests: _Waiting, sample_s: float) -> None:
-        task = asyncio.create_task(self._run_in_pool(job, requests, sample_s))
+    def _start(self, job: _Job, requests: _Waiting) -> None:
+        task = asyncio.create_task(self._run_in_pool(job, requests))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _run_in_pool(self, job: _Job, requests: _Waiting, sample_s: float) -> None:
+    async def _run_in_pool(self, job: _Job, requests: _Waiting) -> None:
         try:
-            csi = _joined(requests)
+            csi, sample_s = _joined(requests), self._costs.get(job.localiser, _UNTRIED_SAMPLE_S)
             slices = max(self._pool.threads, math.ceil(len(csi) * sample_s / _SLICE_S))
             step = max(_FEWEST_IN_SLICE, math.ceil(len(csi) / slices))
             parts: list[Fixes] = []
@@ -131,17 +144,17 @@ class Batcher:
         """A call that failed is made again for each request alone: only the one at fault fails."""
         if len(requests) > 1:
             for request in requests:
-                self._start(job, [request], self._costs.get(job.localiser, _SLICE_S))
+                self._start(job, [request])
         elif not requests[0][1].cancelled():
             requests[0][1].set_exception(error)
 
 
-def _groups(requests: _Waiting, most: float) -> Iterator[tuple[_Waiting, int]]:
+def _groups(requests: _Waiting, most_in_small: float) -> Iterator[tuple[_Waiting, int]]:
     """Large requests one by one, which gain nothing from company; then the small ones together."""
     small: _Waiting = []
     samples = 0
     for request in requests:
-        if len(request[0]) > min(most, _FEWEST_IN_SLICE) >= 1:
+        if len(request[0]) > most_in_small:
             yield [request], len(request[0])
         else:
             small.append(request)

@@ -23,7 +23,7 @@ from radiofix.api.routing import BodyRoute
 from radiofix.api.service import Service
 from radiofix.errors import InputError
 
-_SMALL_BODY = 2**18  # Bytes. These parse in under a millisecond, so on the event loop.
+_SMALL_BODY = 2**19  # Bytes. These parse in about a millisecond, so on the event loop.
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 _OTHER = "other"
 

@@ -67,15 +67,16 @@ class Ticket:
         self._queue.change(-self._places, -self._size)
 
     async def _read_rest(self, first: bytes, receive: Receive) -> bytes:
-        body = bytearray(first)
+        chunks, size = [first], len(first)
         try:
             async with asyncio.timeout(BODY_TIMEOUT_S):
                 while (message := await receive())["type"] == "http.request":
-                    body += message["body"]
-                    self._check_size(len(body))
-                    self.hold(len(body))
+                    chunks.append(message["body"])
+                    size += len(chunks[-1])
+                    self._check_size(size)
+                    self.hold(size)
                     if not message["more_body"]:
-                        return bytes(body)
+                        return b"".join(chunks)
         except TimeoutError:
             raise HttpError(408, f"the body did not arrive within {BODY_TIMEOUT_S} s") from None
         raise HttpError(400, "the client left before it had sent the body")

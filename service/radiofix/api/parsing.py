@@ -1,7 +1,6 @@
 """JSON to a request's schema, with its bulk numbers going straight into NumPy."""
 
 import math
-from collections import Counter
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
@@ -75,7 +74,7 @@ class _Reader:
 
     def __init__(self, tensors: Collection[str]) -> None:
         self._tensor_names = tensors
-        self._tensors: list[tuple[Path, bytes]] = []
+        self._tensors: dict[bytes, list[Path]] = {}  # By their outline
         self._lists: list[tuple[list[Any], simdjson.Array]] = []
         self._objects = 0
 
@@ -120,32 +119,35 @@ class _Reader:
         return items
 
     def _tensor(self, array: simdjson.Array, path: Path) -> Floats:
-        numbers, shape = _numbers(array, path), []
-        first: Any = array
-        while type(first) is simdjson.Array:
-            shape.append(len(first))
-            first = first[0] if shape[-1] else None
-        if len(shape) > MAX_NESTING:
-            raise InputError(f"{_spell(path)} is nested more than {MAX_NESTING} deep")
+        numbers, lengths = _numbers(array, path), []
         if not numbers.size:
             raise InputError(f"{_spell(path)} is empty; send at least one sample")
+        first: Any = array
+        while type(first) is simdjson.Array:
+            lengths.append(length := len(first))
+            first = first[0] if length else None
+        if len(lengths) > MAX_NESTING:
+            raise InputError(f"{_spell(path)} is nested more than {MAX_NESTING} deep")
+        shape = tuple(lengths)
         if numbers.size != math.prod(shape):
             raise _ragged(path)
-        self._tensors.append((path, _key(path[-1]) + _outline(shape)))
+        outline = (_remembered_outline if numbers.size < 2**14 else _outline)(path[-1], shape)
+        self._tensors.setdefault(outline, []).append(path)
         return numbers.reshape(shape)
 
     def _check_outline(self, outline: bytes) -> None:
         """simdjson flattens lists, ragged or not. So look for each tensor's brackets and commas
         in the body less its numbers: that is many times quicker than visiting every row."""
-        expected = [tensor for _, tensor in self._tensors]
-        if len(outline) - sum(map(len, expected)) > MAX_PLAIN_VALUES:
+        plain = len(outline)
+        for expected, paths in self._tensors.items():
+            if outline.count(expected) < len(paths):
+                raise _ragged(paths[0] if len(paths) == 1 else paths[0][-1:])
+            plain -= len(expected) * len(paths)
+        if plain > MAX_PLAIN_VALUES:
             raise InputError(
                 f"the body holds more than {MAX_PLAIN_VALUES:,} values besides its CSI; "
                 "split it into several requests"
             )
-        for tensor, count in Counter(expected).items():
-            if outline.count(tensor) < count:
-                raise _ragged(self._tensors[expected.index(tensor)][0])
 
 
 def _numbers(array: simdjson.Array, path: Path) -> Floats:
@@ -157,17 +159,15 @@ def _numbers(array: simdjson.Array, path: Path) -> Floats:
         ) from None
 
 
-def _outline(shape: list[int]) -> bytes:
-    """The JSON of an array of this shape, less its numbers: [2, 3] gives [[,,],[,,]]."""
+def _outline(name: str | int, shape: tuple[int, ...]) -> bytes:
+    """The JSON of a field of this shape, less its numbers: (2, 3) gives "imag":[[,,],[,,]]."""
     outline = b""
     for length in reversed(shape):
         outline = b"[%b%b]" % ((outline + b",") * (length - 1), outline)
-    return outline
+    return f'"{name}":'.encode().translate(None, _NUMBERS_AND_SPACE) + outline
 
 
-@lru_cache
-def _key(name: str) -> bytes:
-    return f'"{name}":'.encode().translate(None, _NUMBERS_AND_SPACE)
+_remembered_outline = lru_cache(maxsize=64)(_outline)
 
 
 def _ragged(path: Path) -> InputError:

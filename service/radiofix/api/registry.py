@@ -60,7 +60,7 @@ def _only(models: Mapping[str, Model]) -> str | None:
 
 
 def _choose(models: Mapping[str, _Model], name: str | None, kind: str) -> _Model:
-    if name in models:
+    if name is not None and name in models:
         return models[name]
     if not models:
         raise HttpError(404, f"model: no {kind} is being served")

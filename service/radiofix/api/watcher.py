@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-import threading
+import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -45,7 +45,6 @@ class Watcher:
         self._stamps: dict[str, _Stamp] = {}
         self._polls_refused: Counter[str] = Counter()
         self._polls_absent: Counter[str] = Counter()
-        self.stop = threading.Event()
 
     def load_all(self) -> None:
         """At start-up, when a bad bundle is a BundleError."""
@@ -61,11 +60,8 @@ class Watcher:
             self._stamps[path.name] = frozenset()
         self.poll()
 
-    def watch(self) -> None:
-        while not self.stop.wait(POLL_S):
-            self.poll()
-
     def poll(self) -> None:
+        """Call it every `POLL_S`, off the event loop."""
         try:
             bundles = self._bundles()
         except OSError as error:
@@ -101,7 +97,8 @@ class Watcher:
         try:
             self._load(path)
         except RadiofixError as error:
-            if self.stop.wait(_SETTLE_S) or _stamp(path) != stamp:
+            time.sleep(_SETTLE_S)
+            if _stamp(path) != stamp:
                 return  # It is still being copied in.
             if changed:
                 self._polls_refused[name] = 0
@@ -113,9 +110,9 @@ class Watcher:
 
     def _load(self, path: Path) -> None:
         old = self._models.get(path.name)
-        if old and read_bundle(path).version == old.version:
+        self._models[path.name] = model = _open(path, old)
+        if model is old:
             return
-        self._models[path.name] = model = _open(path)
         self._publish()
         self._count_load(model.name, True)
         log.info("model loaded", extra={"model": model.name, "version": model.version})
@@ -137,10 +134,13 @@ class Watcher:
         self._registry.publish(self._models, frozenset(self._polls_refused))
 
 
-def _open(path: Path) -> Model:
-    """Check a bundle and warm it up."""
+def _open(path: Path, old: Model | None = None) -> Model:
+    """Check a bundle and warm it up, unless it is the version that is already being served."""
     try:
-        if read_bundle(path).kind == "power":
+        bundle = read_bundle(path)
+        if old and old.version == bundle.version:
+            return old
+        if bundle.kind == "power":
             return PowerNet.load(path)
         localiser = Localiser.load(path)
         if localiser.card.anchor:

@@ -55,6 +55,8 @@ class Histogram(Counter):
         super().__init__(ledger, name, about, labels)
         self._bounds, self._size = bounds, len(bounds) + 2
         self._bounds_array = np.array(bounds)
+        # One absurd value would otherwise leave the sum too large for any other to move it.
+        self._cap = 100 * bounds[-1]
 
     def observe(self, value: float, *labels: str) -> None:
         cells = self.cells(*labels)
@@ -62,10 +64,13 @@ class Histogram(Counter):
         cells[-1] += value
 
     def observe_all(self, values: Floats, *labels: str) -> None:
-        cells = np.frombuffer(self.cells(*labels))
+        if len(values) <= 16:  # Too few to repay NumPy's calls.
+            for value in values.tolist():
+                self.observe(min(value, self._cap), *labels)
+            return
+        cells = np.asarray(self.cells(*labels))
         cells += np.bincount(self._bounds_array.searchsorted(values), minlength=self._size)
-        # Capped, or one absurd value would leave the sum too large for any other to move it.
-        cells[-1] += np.minimum(values, 100 * self._bounds[-1]).sum()
+        cells[-1] += np.minimum(values, self._cap).sum()
 
     def export(self, series: Iterable[tuple[Key, Floats]]) -> Metric:
         family = HistogramMetricFamily(self.name, self._about, labels=self._labels)

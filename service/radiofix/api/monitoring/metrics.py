@@ -24,6 +24,7 @@ def _one_two_five(first: int, last: int) -> list[float]:
 
 _SECONDS, _METRES = _one_two_five(-4, 1), _one_two_five(-2, 3)
 _SQUARE_METRES = [float(f"{step}e{power}") for power in range(-5, 6) for step in (1, 3)]
+_NO_SIGNAL = Reason.NO_SIGNAL.value
 _SAMPLES = [float(2**power) for power in range(13)]
 
 
@@ -84,16 +85,20 @@ class Metrics:
 
     def count_fixes(self, model: str, fixes: Fixes) -> None:
         self._batch.observe(len(fixes), model)
-        kinds = collections.Counter(fixes.flags.tolist())
-        for flags, count in kinds.items():
-            status, reasons = verdict(flags)
+        every = fixes.flags.tolist()
+        for flags in set(every):
+            (status, reasons), count = verdict(flags), every.count(flags)
             self._fixes.add(model, status, amount=count)
             for reason in reasons:
                 self._reasons.add(model, reason, amount=count)
-        heard = ~np.isnan(fixes.region.semi_major_m) if Reason.NO_SIGNAL in kinds else slice(None)
-        self._region.observe_all(fixes.region.semi_major_m[heard], model)
-        self._data_variance.observe_all(fixes.data_variance_m2[heard].sum(axis=1), model)
-        self._model_variance.observe_all(fixes.model_variance_m2[heard].sum(axis=1), model)
+        data_m2, model_m2 = fixes.data_variance_m2, fixes.model_variance_m2
+        silence = _NO_SIGNAL in every
+        for histogram, values in (
+            (self._region, fixes.region.semi_major_m),
+            (self._data_variance, data_m2[:, 0] + data_m2[:, 1]),
+            (self._model_variance, model_m2[:, 0] + model_m2[:, 1]),
+        ):
+            histogram.observe_all(values[~np.isnan(values)] if silence else values, model)
 
     def count_feedback(self, model: str, fixes: Fixes, error_m: Floats, covered: Bools) -> None:
         self._error.observe_all(error_m[~np.isnan(error_m)], model)

@@ -15,7 +15,7 @@ from radiofix.arrays import Csi, Floats
 from radiofix.errors import InputError
 
 _LONGEST_REMEMBERED = 1024
-_DEFAULTS = InferParameters()
+_DEFAULTS = InferParameters.model_validate({})
 
 
 class Inference(NamedTuple):
@@ -30,7 +30,8 @@ class Inference(NamedTuple):
                 f"csi has shape {list(parts.shape)} but the model takes {[-1, *csi_shape, 2]}, "
                 "with the real and imaginary parts along the last axis"
             )
-        return parts.view(np.complex64 if parts.itemsize == 4 else np.complex128)[..., 0]
+        csi: Csi = parts.view("<c8" if parts.itemsize == 4 else "c16")
+        return csi[..., 0]
 
 
 class _Plan(NamedTuple):

@@ -1,0 +1,1 @@
+"""radiofix beside other model servers. See `__main__.py`."""
