@@ -72,8 +72,9 @@ class Allocations:
         """What is left of the budget when every channel that can carry anything is full."""
         problem = self._problem
         caps_w = problem.budget_w if problem.max_power_w is None else problem.max_power_w
-        capacity_w: Floats = (caps_w * np.isfinite(problem.floors_w)).sum(axis=1)
-        return np.maximum(problem.budget_w - capacity_w, 0)
+        capacity_w = (caps_w * np.isfinite(problem.floors_w)).sum(axis=1)
+        unspent_w: Floats = np.maximum(problem.budget_w - capacity_w, 0)
+        return unspent_w
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The `allocations` of the HTTP reply, in plain Python types."""

@@ -139,5 +139,6 @@ def _to_power_gains(field: str, gains: Floats) -> Floats:
         return power_gains
     if lowest < 0:
         raise InputError(f"{field} has a negative value; if these are decibels, send gains_db")
-    # abs, because -0.0 would make a floor of minus infinity.
-    return np.square(gains) if field == "amplitudes" else np.abs(gains)
+    if field == "amplitudes":
+        return np.square(gains)
+    return gains if lowest else np.abs(gains)  # -0.0 would make a floor of minus infinity.

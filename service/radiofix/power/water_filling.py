@@ -4,6 +4,7 @@ Floors are (batch, channels) in watts, and infinite for a channel that can carry
 """
 
 import sys
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ class Basin(NamedTuple):
         depths_w.sort(axis=1)
         depths_w[:, 0] = self.budget_w  # In place of the lowest height, which is zero.
         np.add.accumulate(depths_w, axis=1, out=depths_w)
-        depths_w /= np.arange(1.0, depths_w.shape[1] + 1)
+        depths_w /= _counts(depths_w.shape[1])
         depth_w: Floats = depths_w.min(axis=1, keepdims=True, initial=self.budget_w)
         return depth_w
 
@@ -81,6 +82,11 @@ def water_fill(floors_w: Floats, budget_w: float, max_power_w: Floats | None = N
     return basin.fill(basin.exact_depth_w())
 
 
+@lru_cache(maxsize=16)
+def _counts(channels: int) -> Floats:
+    return np.arange(1.0, channels + 1)
+
+
 def _fill_under_caps(floors_w: Floats, budget_w: float, max_power_w: Floats) -> Filling:
     """Fill to the last floor that the budget passes, then share the rest among channels with room.
 
@@ -97,7 +103,7 @@ def _fill_under_caps(floors_w: Floats, budget_w: float, max_power_w: Floats) -> 
     # The rise is the greatest, over k, of (what is left - the k smallest rooms) / the other rooms.
     rooms_w = np.sort(room_w, axis=1)
     left_w = budget_w - poured_w.sum(axis=1, keepdims=True) - (rooms_w.cumsum(axis=1) - rooms_w)
-    rise_w = (left_w / np.arange(rooms_w.shape[1], 0, -1)).max(axis=1, keepdims=True)
+    rise_w = (left_w / _counts(rooms_w.shape[1])[::-1]).max(axis=1, keepdims=True)
     rise_w = np.minimum(rise_w, rooms_w[:, -1:])
     power_w = np.where(room_w > 0, np.minimum(poured_w + rise_w, caps_w), poured_w)
     return Filling(power_w, np.where(power_w > 0, floors_w + power_w, 0).max(axis=1))
