@@ -27,15 +27,14 @@ def second_core(bundle, samples, scratch, seconds):
 
 def overload(bundle, samples, scratch, seconds):
     """Ten times the connections that the queue holds, each sending as fast as it is answered."""
-    options = ["--max-queue", 64]
-    for size in (1, 256):
-        call = wire.localise(samples(size))
+    for size, queue in [(1, 64), (256, 16), (256, 64)]:
+        call, options = wire.localise(samples(size)), ["--max-queue", queue]
         with (
             servers.radiofix(bundle, scratch, options=options).server as server,
             ThreadPoolExecutor(1) as background,
         ):
             server.wait_until(lambda server=server, call=call: server.send(call))
-            flood, waits_s = background.submit(server.wrk, call, 640, seconds), []
+            flood, waits_s = background.submit(server.wrk, call, 10 * queue, 2 * seconds), []
             while not flood.done():
                 for probe in ("/healthz", "/metrics"):
                     reply = server.client.get(probe).raise_for_status()
@@ -43,7 +42,7 @@ def overload(bundle, samples, scratch, seconds):
                 time.sleep(0.05)
             result = flood.result()
         yield (
-            f"Slowest probe, with 640 connections of {size}-sample JSON on a queue of 64",
+            f"Slowest probe, {10 * queue} connections of {size}-sample JSON on a queue of {queue}",
             f"{max(waits_s) * 1e3:.0f} ms ({result.per_s:,.0f} answered and "
-            f"{result.failed / seconds:,.0f} refused a second)",
+            f"{result.failed / seconds / 2:,.0f} refused a second)",
         )

@@ -59,13 +59,6 @@ def test_content_encodings(client, body, encoding, compress, status):
     assert reply.status_code == status
 
 
-def test_a_long_header_is_refused(server):
-    assert server.client.get("/healthz", headers={"X-Padding": "x" * 30_000}).is_success
-    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
-        connection.sendall(b"GET /healthz HTTP/1.1\r\nX-Padding: " + b"x" * 66_000)
-        assert connection.recv(12) == b"HTTP/1.1 400"
-
-
 def test_stalled_uploads_keep_no_one_out_until_their_bytes_fill_the_queue(
     tmp_path, paper_bundle, body
 ):

@@ -84,6 +84,7 @@ def create_app(
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         threading.Thread(target=keep_house, name="watcher").start()
         gc.freeze()  # Walking all that was imported would pause a request for tens of milliseconds.
+        gc.set_threshold(20_000)  # Nearly all that a request makes is freed without it.
         sys.setswitchinterval(0.0005)  # How long the loop waits for the GIL, at each event.
         try:
             yield

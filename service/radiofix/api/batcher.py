@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable, Iterator
-from time import thread_time
+from time import perf_counter
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -18,7 +18,7 @@ from radiofix.localisation.localiser import Localiser
 _ON_THE_LOOP_S = 0.003  # Work that takes longer goes to the pool.
 _SLICE_S = 0.02  # Of one job in the pool, so that bulk work spreads over every core.
 _FEWEST_IN_SLICE = 32  # Below this, reading the weights costs more than using them.
-_MOST_TURNS, _ENOUGH_REQUESTS = 8, 64
+_GATHER_S, _ENOUGH_REQUESTS = 0.004, 48  # Where a stream of arrivals is cut into a batch.
 _CALL_S = 0.0002  # Roughly what a call costs besides its samples.
 _UNTRIED_SAMPLE_S = 2 * _ON_THE_LOOP_S  # So a model's first call, which times it, is in the pool.
 
@@ -67,17 +67,17 @@ class Batcher:
         request gets its own rows of the result."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._gather, 0, _MOST_TURNS)
+            loop.call_soon(self._gather, 0, perf_counter() + _GATHER_S)
         answer: asyncio.Future[Form] = loop.create_future()
         self._waiting.setdefault(_Job(localiser, options, form), []).append((csi, answer))
         return answer
 
-    def _gather(self, seen: int, turns: int) -> None:
+    def _gather(self, seen: int, deadline_s: float) -> None:
         """Let the loop turn for as long as each turn brings more requests. A turn that brings
         none takes microseconds, and that is all that a lone caller loses."""
         waiting = sum(map(len, self._waiting.values()))
-        if turns and seen < waiting < _ENOUGH_REQUESTS:
-            asyncio.get_running_loop().call_soon(self._gather, waiting, turns - 1)
+        if seen < waiting < _ENOUGH_REQUESTS and perf_counter() < deadline_s:
+            asyncio.get_running_loop().call_soon(self._gather, waiting, deadline_s)
         else:
             self._flush()
 
@@ -125,9 +125,9 @@ class Batcher:
 
     def _locate(self, job: _Job, csi: Csi) -> Fixes:
         """Also learns the model's cost per sample: the least seen, which leaves out overhead."""
-        start_s = thread_time()
+        start_s = perf_counter()
         fixes = job.localiser.locate(csi, *job.options)
-        sample_s = max(thread_time() - start_s, 1e-6) / len(csi)
+        sample_s = max(perf_counter() - start_s, 1e-6) / len(csi)
         if sample_s < self._costs.get(job.localiser, math.inf):
             self._costs[job.localiser] = sample_s
         return fixes

@@ -4,6 +4,7 @@ Routes with a body are answered here, ahead of FastAPI, whose routing, dependenc
 would cost more than a fix does. Everything else is passed on to it.
 """
 
+import asyncio
 import itertools
 import re
 import secrets
@@ -26,6 +27,7 @@ from radiofix.errors import InputError
 _SMALL_BODY = 2**19  # Bytes. These parse in about a millisecond, so on the event loop.
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 _OTHER = "other"
+_REFUSAL_PAUSE_S = 0.1  # Callers that retry at once would otherwise leave no time for any answer.
 
 
 class Gate:
@@ -66,6 +68,9 @@ class Gate:
         except Exception as error:
             self._log.failure(request_id, error)
             reply = refusal(path, HttpError(500, "our fault; the log has it by X-Request-ID"))
+
+        if route and reply.status == 503:
+            await asyncio.sleep(_REFUSAL_PAUSE_S)
 
         # Counted before it is sent, so that a client finds all its requests in the next scrape.
         label = route.path if route else getattr(scope.get("route"), "path", _OTHER)
