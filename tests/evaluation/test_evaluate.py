@@ -66,7 +66,7 @@ def test_the_baseline_searches_the_training_survey_when_given(paper_bundle, room
     assert (baseline["samples"], baseline["nearest_neighbour"]["rmse_m"]) == (600, 0)
 
 
-@pytest.mark.parametrize("bundle", ["paper_bundle"])
+@pytest.mark.parametrize("bundle", ["paper_bundle", "robust_bundle"])
 def test_coverage_at_each_confidence_is_that_of_asking_for_it(bundle, room_test_file, request):
     localiser, survey = Localiser.load(request.getfixturevalue(bundle)), read_survey(room_test_file)
     evaluation = Evaluation(localiser, SurveyFile(room_test_file), 0.95, Progress(disable=True))

@@ -22,11 +22,19 @@ def restate(
 ) -> Fixes:
     """The fixes at another confidence, by the most cautious calibration among their sources."""
     own, major_m, minor_m, orientation_deg = fixes.region
-    growth = max(source.radius(confidence) / source.radius(own) for source in sources)
+    growth = max(region_growth(source, own, confidence) for source in set(sources))
     region = Region(confidence, growth * major_m, growth * minor_m, orientation_deg)
     too_large = region.semi_major_m > (max_error_m or np.inf)
     flags = fixes.flags | too_large * Reason.REGION_TOO_LARGE.value
     return replace(fixes, region=region, flags=flags)
+
+
+def region_growth(localiser: Localiser, confidence: float, wanted: float) -> float:
+    """A change of confidence scales all of a bundle's regions alike, so one probe measures it."""
+    if wanted == confidence:
+        return 1.0
+    own, other = (localiser.locate(localiser.probes.csi[0], c).region for c in (confidence, wanted))
+    return float(other.semi_major_m[0] / own.semi_major_m[0])
 
 
 def variance_ratios(fixes: Fixes) -> Floats:

@@ -14,6 +14,7 @@ from radiofix import Fixes, Localiser
 from radiofix.arrays import Bools, Floats, Ints
 from radiofix.errors import InputError
 from radiofix.files.survey import Survey, SurveyFile
+from radiofix.localisation.derived import region_growth
 from radiofix_training.evaluation.baseline import nearest_positions_m
 from radiofix_training.evaluation.groups import Group, split
 from radiofix_training.evaluation.metrics import Outcomes, error_scores, errors_m
@@ -84,14 +85,11 @@ class Evaluation:
     @cached_property
     def covered_at(self) -> dict[float, Bools]:
         """Which regions hold the truth, at each stated confidence that the bundle vouches for."""
-        # A confidence scales every region alike, so one probe gives the factor for all.
-        probe = self.localiser.probes.csi[0]
-        own_m = self.localiser.locate(probe, self.confidence).region.semi_major_m
         offset_m = self.survey.positions_m - self.fixes.position_m
         covered = {}
         for stated in STATED_CONFIDENCES:
             with suppress(InputError):
-                growth = self.localiser.locate(probe, stated).region.semi_major_m / own_m
+                growth = region_growth(self.localiser, self.confidence, stated)
                 covered[stated] = self.fixes.region.holds(offset_m / growth)
         return covered
 
