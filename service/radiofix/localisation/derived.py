@@ -55,7 +55,10 @@ def derived_fixes(
 
 def squared_distance(offset_m: Floats, covariance_m2: Floats) -> Floats:
     """Mahalanobis. offset_m: (..., 2); covariance_m2: (..., 2, 2)."""
-    squared: Floats = np.vecdot(offset_m, np.matvec(np.linalg.inv(covariance_m2), offset_m))
+    x, y = offset_m[..., 0], offset_m[..., 1]
+    xx, xy, yy = covariance_m2[..., 0, 0], covariance_m2[..., 0, 1], covariance_m2[..., 1, 1]
+    slope = xy / xx  # Written out, which is many times quicker than inverting each 2 x 2.
+    squared: Floats = x**2 / xx + (y - slope * x) ** 2 / (yy - slope * xy)
     return squared
 
 
