@@ -108,3 +108,13 @@ def test_stations_that_barely_agree_get_a_wider_region():
     close, apart = (fuse([make_fixes([0, 0]), make_fixes([x_m, 0])]).fixes for x_m in (1, 6))
     assert apart.status == ["ok"]
     assert apart.region.area_m2 == pytest.approx(9 * close.region.area_m2)
+
+
+def test_a_good_station_stays_ok_against_one_unreliable_station_but_not_against_two():
+    good, objectors = (
+        make_fixes([0, 0]),
+        [make_fixes([x, 0], 1.0, Reason.UNLIKE_SURVEY) for x in (30, 31)],
+    )
+    assert fuse([good, objectors[0]]).fixes.status == ["ok"]
+    fixes, used = fuse([good, *objectors])
+    assert (fixes.reasons, used.tolist()) == ([["stations_disagree"]], [[True, False, False]])

@@ -81,7 +81,7 @@ class _Panel(NamedTuple):
 
 
 def _consensus(panel: _Panel) -> tuple[Bools, Bools]:
-    """Who is kept, and who was dropped without being outvoted. Each is (batch, stations)."""
+    """Who is kept, and who is left out but not outvoted. Each is (batch, stations)."""
     # Unreliable fixes are candidates only when there is nothing better.
     grade = (panel.flags > 0).astype(int) + panel.silent
     candidates = grade == grade.min(axis=1, keepdims=True)
@@ -90,18 +90,22 @@ def _consensus(panel: _Panel) -> tuple[Bools, Bools]:
         panel.covariance_m2[:, :, None] + panel.covariance_m2[:, None],
     )
     contradicts = squared > CONTRADICTION
-    # A tied vote goes against the station furthest from all that were heard, unreliable ones
-    # included, and failing that against the vaguer.
-    discord = np.matvec(np.log1p(squared), panel.votes(~panel.silent)).round(6)
-    vagueness = np.linalg.det(panel.covariance_m2)
+    # A tied vote goes against the less likely station: one that is vague, or far from the others
+    # that were heard. Here unreliable ones have a say too.
+    witnesses = panel.votes(~panel.silent)
+    vagueness = np.log(np.linalg.det(panel.covariance_m2)) / 2
+    suspicion = np.matvec(np.log1p(squared), witnesses) + vagueness
     votes, kept = panel.votes(candidates), candidates.copy()
     while (against := np.matvec(contradicts, votes * kept).round(6) * kept).any():
         rows = against.any(axis=1)
-        kept[rows, np.lexsort((vagueness, discord, against))[rows, -1]] = False
+        kept[rows, np.lexsort((suspicion, against))[rows, -1]] = False
     # A station that overlaps both camps takes no side, so count only those that contradict.
     dropped = candidates & ~kept
     margin = np.matvec(contradicts, votes * kept) - np.matvec(~contradicts, votes * dropped)
-    return kept, dropped & (margin.round(6) <= 0)
+    # Unreliable stations never displace a good one, but they do put it in doubt by outnumbering it.
+    objectors = ~panel.silent & ~candidates & (np.matvec(contradicts, votes * kept) > 0)
+    outnumbered = np.vecdot(witnesses, objectors).round(6) > np.vecdot(votes, kept).round(6)
+    return kept, (dropped & (margin.round(6) <= 0)) | (objectors & outnumbered[:, None])
 
 
 def _combine(panel: _Panel, used: Bools) -> tuple[Floats, Floats, Floats]:
