@@ -1,7 +1,7 @@
 """Fused fixes against each station's own, and what a blocked station costs.
 
-python benchmarks/fusion.py simulated WORK
-python benchmarks/fusion.py antenna-groups WORK TRAIN.npz TEST.npz
+python -m benchmarks.fusion simulated WORK
+python -m benchmarks.fusion antenna-groups WORK TRAIN.npz TEST.npz
 
 Surveys and bundles are kept in WORK and reused: empty it to train again.
 """

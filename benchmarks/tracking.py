@@ -1,6 +1,6 @@
 """Tracked fixes against single ones, on the drives of benchmarks/tracking_drives.py.
 
-python benchmarks/tracking.py BUNDLE drives.npz [--figure track.png]
+python -m benchmarks.tracking BUNDLE drives.npz [--figure track.png]
 """
 
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ from time import process_time
 import numpy as np
 import typer
 from matplotlib.figure import Figure
-from tracking_drives import RATES_HZ
 
+from benchmarks.tracking_drives import RATES_HZ
 from radiofix import Fixes, Localiser
 from radiofix.arrays import Floats
 from radiofix.files.survey import Survey, read_survey

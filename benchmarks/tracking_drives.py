@@ -1,6 +1,6 @@
 """Ray-trace walks and train runs through the `outdoor` scene, for benchmarks/tracking.py.
 
-python benchmarks/tracking_drives.py drives.npz --seed 1
+python -m benchmarks.tracking_drives drives.npz --seed 1
 """
 
 from dataclasses import replace

@@ -64,7 +64,7 @@ async function addUpload() {
   }
 }
 
-/** List the site's examples and then these, and choose the first of these if there is one. */
+/** List the examples and then these. Choose the first of these, or else the middle example. */
 function offer(uploaded) {
   const examples = site.examples.map(({ csi, position_m: truth }) => {
     const name = `Example at ${truth.map((metres) => metres.toFixed(1)).join(", ")}`;
@@ -72,7 +72,7 @@ function offer(uploaded) {
   });
   samples = [...examples, ...uploaded];
   byId("sample").replaceChildren(...samples.map(({ name }) => new Option(name)));
-  byId("sample").selectedIndex = uploaded.length ? examples.length : 0;
+  byId("sample").selectedIndex = uploaded.length ? examples.length : Math.floor(examples.length / 2);
 }
 
 function pick(index) {
