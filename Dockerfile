@@ -9,7 +9,8 @@ WORKDIR /source
 COPY pyproject.toml uv.lock ./
 RUN /opt/tools/bin/uv sync --locked --no-dev --no-install-project
 COPY . .
-RUN /opt/tools/bin/uv sync --locked --no-dev --no-editable
+RUN /opt/tools/bin/uv sync --locked --no-dev --no-editable \
+    && find /opt/radiofix -type d -path "*/numpy/*" -name tests -prune -exec rm -r {} +
 
 FROM build AS build-trainer
 RUN /opt/tools/bin/uv sync --locked --no-dev --no-editable --extra train

@@ -138,12 +138,13 @@ def started(server):
 
 
 def resident_mb(server, seconds):
-    """The median over that time, of every process of the service together."""
+    """Each of the service's processes' median over that time, by its id."""
     parent, readings = psutil.Process(server.process.pid), []
+    family = [parent, *parent.children()]
     for _ in range(10):
         time.sleep(max(seconds, 0) / 10)
-        readings.append(sum(p.memory_info().rss for p in [parent, *parent.children()]) / 1e6)
-    return np.median(readings)
+        readings.append([process.memory_info().rss / 1e6 for process in family])
+    return dict(zip([process.pid for process in family], np.median(readings, axis=0), strict=True))
 
 
 def run(source, minutes, rate, scratch):
@@ -172,7 +173,9 @@ def run(source, minutes, rate, scratch):
     with_victim = outcomes["lost", victim] + outcomes["lost", "new"]
     lost = sum(count for (kind, _), count in outcomes.items() if kind == "lost") - with_victim
     wrong = outcomes["valid", "wrong"] + outcomes["bad", "wrong"]
-    early_mb, late_mb = np.median(memory_mb[2:7]), np.median(memory_mb[-5:])
+    survivors = memory_mb[0].keys() & memory_mb[-1].keys()  # A new worker would hide a leak.
+    totals_mb = [sum(reading[pid] for pid in survivors) for reading in memory_mb]
+    early_mb, late_mb = np.median(totals_mb[2:7]), np.median(totals_mb[-5:])
     rows = {
         "Valid calls answered rightly": f"{outcomes['valid', 'right']:,}",
         "Bad calls refused rightly": f"{outcomes['bad', 'right']:,}",
@@ -180,7 +183,7 @@ def run(source, minutes, rate, scratch):
         "Calls lost with the killed worker": with_victim,
         "Other calls lost": lost,
         "Slowest of 20 reloads, 5 of them corrupt": f"{max(reloads_s):.1f} s",
-        "Resident memory of all processes, early and late": f"{early_mb:.0f} and {late_mb:.0f} MB",
+        "Memory less the killed worker, early and late": f"{early_mb:.0f} and {late_mb:.0f} MB",
     }
     print("| | Measured |\n|---|---|", *(f"| {k} | {v} |" for k, v in rows.items()), sep="\n")
     return not wrong and not lost and max(reloads_s) < 10 and late_mb < 1.1 * early_mb

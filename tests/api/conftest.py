@@ -18,6 +18,13 @@ def server(tmp_path_factory, paper_bundle):
 
 
 @pytest.fixture(scope="session")
+def shipped(tmp_path_factory):
+    """Serves the shipped models."""
+    with serving(tmp_path_factory.mktemp("shipped")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
 def client(server):
     return server.client
 

@@ -6,15 +6,7 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from tests.api.servers import serving
-
 COMMITTED = Path(__file__).parents[2] / "openapi/openapi.json"
-
-
-@pytest.fixture(scope="module")
-def shipped(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("shipped")) as server:
-        yield server
 
 
 def test_the_committed_document_is_the_one_served(client):

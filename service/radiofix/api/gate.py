@@ -27,6 +27,7 @@ from radiofix.errors import InputError
 _SMALL_BODY = 2**19  # Bytes. These parse in about a millisecond, so on the event loop.
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 _OTHER = "other"
+_OUR_FAULT = "the service failed; its log has the cause under this reply's X-Request-ID"
 _REFUSAL_PAUSE_S = 0.1  # Callers that retry at once would otherwise leave no time for any answer.
 
 
@@ -61,13 +62,8 @@ class Gate:
                 reply = await self._answer(route, parameters, headers, receive)
             else:
                 reply = await self._pass_on(scope, receive)
-        except HttpError as error:
-            reply = refusal(path, error)
-        except InputError as error:
-            reply = refusal(path, HttpError(422, str(error)))
         except Exception as error:
-            self._log.failure(request_id, error)
-            reply = refusal(path, HttpError(500, "our fault; the log has it by X-Request-ID"))
+            reply = refusal(path, self._explain(error, request_id))
 
         if route and reply.status == 503:
             await asyncio.sleep(_REFUSAL_PAUSE_S)
@@ -84,6 +80,15 @@ class Gate:
         await send({"type": "http.response.start", "status": reply.status, "headers": sent})
         await send({"type": "http.response.body", "body": reply.body})
         return None
+
+    def _explain(self, error: Exception, request_id: bytes) -> HttpError:
+        if not isinstance(error, HttpError | InputError):
+            self._log.failure(request_id, error)
+        # Its frames hold the request and a model, and often the error: a cycle that would linger.
+        error.__traceback__ = None
+        if isinstance(error, InputError):
+            return HttpError(422, str(error))
+        return error if isinstance(error, HttpError) else HttpError(500, _OUR_FAULT)
 
     def _match(self, path: str) -> tuple[BodyRoute | None, dict[str, str]]:
         for route in self._body_routes:

@@ -24,6 +24,7 @@ MAX_PLAIN_VALUES = 2**19
 """Outside tensors each value becomes a Python object, of some twenty times its size in JSON."""
 
 _NUMBERS_AND_SPACE = b"0123456789.eE+- \t\r\n"
+_FAULTS = {"extra_forbidden": "unknown field", "model_type": "Input should be an object"}
 _PARSER_ERRORS = {
     "EMPTY": "it is empty",
     "UTF8_ERROR": "it is not UTF-8",
@@ -177,14 +178,13 @@ def _ragged(path: Path) -> InputError:
 def _explain(error: ValidationError) -> str:
     """The first few faults, and nothing of the input but the names of its fields."""
     faults = error.errors(include_url=False, include_context=False, include_input=False)
-    return "; ".join(
-        f"{_spell(fault['loc'])}: "
-        + {
-            "extra_forbidden": "unknown field",
-            "model_type": "Input should be an object",
-        }.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-        for fault in faults[:3]
-    )
+    causes = []
+    for fault in faults[:3]:
+        path, cause = fault["loc"], _FAULTS.get(fault["type"], fault["msg"])
+        if fault["type"] != "extra_forbidden":  # pydantic puts a union's branch in the path too.
+            path = tuple(part for part in path if part != "float" and "[" not in str(part))
+        causes.append(f"{_spell(path)}: {cause}")
+    return "; ".join(causes)
 
 
 def _spell(path: Path) -> str:
