@@ -4,6 +4,7 @@ RUN := $(UV) run --locked
 DEV := $(RUN) --all-extras
 
 export ORT_DISABLE_TELEMETRY := 1
+export UV_COMPILE_BYTECODE := 1
 
 .PHONY: serve install test test-system lint
 

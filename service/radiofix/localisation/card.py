@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from radiofix.localisation.anchor import Anchor
 from radiofix.localisation.paper import PaperMethod
+from radiofix.localisation.robust import RobustMethod
 
 Recipe = Literal["robust", "paper", "paper-dropout"]
 
@@ -21,6 +22,6 @@ class LocaliserCard(BaseModel):
     samples: PositiveInt = Field(description="How many samples it was trained and validated on.")
     origin_m: tuple[float, float] = Field(description="The members answer in metres from here.")
     cell_m: PositiveFloat = Field(description="The side of a cell of the surveyed area.")
-    method: PaperMethod
+    method: PaperMethod | RobustMethod = Field(discriminator="name")
     scores: dict[str, float] = Field(description="Measured on samples held out of training.")
     anchor: Anchor | None = None

@@ -16,9 +16,11 @@ from radiofix.localisation.card import LocaliserCard
 from radiofix.localisation.ensemble import member_file, open_ensemble
 from radiofix.localisation.estimate import Estimator
 from radiofix.localisation.fixes import Fixes, Reason
+from radiofix.localisation.memory import Fingerprints, Memory
 from radiofix.localisation.modes import list_modes
 from radiofix.localisation.paper import PaperEstimator
 from radiofix.localisation.region import Region
+from radiofix.localisation.robust import MEMORY_FILE, RobustEstimator
 from radiofix.localisation.samples import as_batch
 
 SITE_FILE, PROBES_FILE = "site.npz", "probes.npz"
@@ -45,8 +47,7 @@ class Localiser:
         self.area = SurveyedArea(self._origin_m, card.cell_m, site["cells"])
         self._position_hashes = site["position_hashes"]
         self.probes = Probes(**bundle.arrays(PROBES_FILE))
-        ensemble = open_ensemble([bundle.file(member_file(i)) for i in range(card.members)])
-        self._estimator: Estimator = PaperEstimator(card.method, ensemble, card.members)
+        self._estimator = self._open_estimator(bundle)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -79,15 +80,27 @@ class Localiser:
 
     def check_options(self, confidence: float, max_error_m: float | None = None) -> None:
         """Raise InputError if `locate` would refuse these."""
-        if not 0 < confidence < 1:
-            raise InputError("confidence must be above 0 and below 1, such as 0.95")
-        self._estimator.radius(confidence)
+        self.radius(confidence)
         if max_error_m is not None and not max_error_m > 0:
             raise InputError("max_error_m must be above 0")
+
+    def radius(self, confidence: float) -> float:
+        """How large the regions are at this confidence: all scale by the same factor."""
+        if not 1e-6 <= confidence < 1:
+            raise InputError("confidence must be between 0 and 1, such as 0.95")
+        return self._estimator.radius(confidence)
 
     def was_trained_on(self, positions_m: Floats) -> Bools:
         """Whether each position, (samples, 2), was in the survey. By hash: 1 in 4,000 may err."""
         return np.isin(position_hashes(positions_m), self._position_hashes)
+
+    def _open_estimator(self, bundle: Bundle) -> Estimator:
+        method, members = self.card.method, self.card.members
+        ensemble = open_ensemble([bundle.file(member_file(i)) for i in range(members)])
+        if method.name == "paper":
+            return PaperEstimator(method, ensemble, members)
+        memory = Memory(Fingerprints(**bundle.arrays(MEMORY_FILE)), method.layout.delay_sharpness)
+        return RobustEstimator(method, ensemble, memory, self.area)
 
     def _locate_block(
         self, csi: Csi, confidence: float, max_error_m: float | None, modes: bool

@@ -2,12 +2,27 @@
 
 import numpy as np
 
-from radiofix.arrays import Floats
+from radiofix.arrays import Bools, Floats
 from radiofix.localisation.fixes import Mode
-from radiofix.localisation.mixture import MEAN, VARIANCE, WEIGHT, Moments
+from radiofix.localisation.mixture import MEAN, VARIANCE, WEIGHT, Moments, heaviest
 
 SAME_PLACE = 3.0  # Standard deviations of the difference between two components
 LIGHTEST_MODE = 0.01
+RIVAL_WEIGHT = 0.25
+_BOTH_AXES = np.ones(2, np.float32)
+
+
+def modes_compete(components: Floats, far_m: float) -> Bools:
+    """(batch,): whether much of the weight lies far from the heaviest component, and apart from it.
+
+    components: (batch, components, 6), whose weights sum to 1.
+    """
+    top = heaviest(components[:, None])
+    apart_m2 = (components[..., MEAN] - top[..., MEAN]) ** 2 @ _BOTH_AXES
+    spread_m2 = (components[..., VARIANCE] + top[..., VARIANCE]) @ _BOTH_AXES
+    far = apart_m2 > np.maximum(SAME_PLACE**2 * spread_m2, far_m**2)
+    compete: Bools = np.vecdot(components[..., WEIGHT], far) >= RIVAL_WEIGHT
+    return compete
 
 
 def list_modes(components: Floats, origin_m: Floats) -> list[Mode]:

@@ -1,0 +1,141 @@
+"""The fingerprint memory: a bounded set of surveyed samples to compare a new one with.
+
+It answers two questions. Is this sample like those surveyed near a position? And, where the
+survey is too sparse for the nets alone, which surveyed places is it most like?
+"""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radiofix.arrays import Csi, Floats, Ints
+from radiofix.localisation.snapshots import Snapshots
+
+PLACES = 2  # Separate places recalled by each search
+LEVEL_WIDTH_DB = 30.0
+SPAN_RIDGE, KRIGING_RIDGE = 0.03, 0.1
+
+
+class Fingerprints(NamedTuple):
+    """The memory as it is stored."""
+
+    parts: Floats  # (fingerprints, antennas x taps x 2), float16: real and imaginary in turn
+    level_db: Floats
+    delay_rad: Floats
+    position_m: Floats  # (fingerprints, 2), from the origin
+    neighbours: Ints  # (fingerprints, neighbours): the nearest by position, itself first
+    balance: Floats  # (rows, columns, 1): evens out the antennas, so that all count in a match
+
+
+class Recalled(NamedTuple):
+    """The places that a batch is most like; each array begins (batch, places)."""
+
+    position_m: Floats
+    similarity: Floats
+    misfit: Floats
+    spacing_m2: Floats  # How sparse the survey is there
+
+
+def unit_vectors(taps: Csi, balance: Floats) -> Csi:
+    """(batch, antennas x taps), of length 1."""
+    vectors = (taps * balance).reshape(len(taps), -1)
+    unit: Csi = vectors / np.sqrt(np.vecdot(vectors, vectors).real + 1e-20)[:, None]
+    return unit
+
+
+class Memory:
+    def __init__(self, stored: Fingerprints, delay_sharpness: float) -> None:
+        """delay_sharpness: how fast a match fades with a difference in delay; 0 ignores delay."""
+        self._stored = stored
+        self._conjugates = stored.parts.astype(np.float32).view(np.complex64).conj()
+        self._position_m = stored.position_m.astype(np.float64)
+        self._lifted = np.vstack([-2 * self._position_m.T, (self._position_m**2).sum(axis=1)])
+        self._searches = (0.0, delay_sharpness) if delay_sharpness else (0.0,)
+        near = stored.neighbours
+        self._overlaps = np.concatenate(
+            [_gram(self._conjugates[rows]) for rows in np.array_split(near, 1 + len(near) // 64)]
+        )
+        ridge = SPAN_RIDGE * np.eye(near.shape[1], dtype=np.float32)
+        self._span = np.linalg.inv(self._overlaps + ridge)
+
+    def vectors(self, snapshots: Snapshots) -> Csi:
+        return unit_vectors(snapshots.taps, self._stored.balance)
+
+    def misfit(self, vectors: Csi, position_m: Floats) -> Floats:
+        """(batch,): the share of power that the fingerprints near each position cannot explain.
+
+        Paths fade against each other within a wavelength but keep their directions for many, so
+        a sample lies in the span of its neighbours even where it resembles none of them.
+        """
+        nearest = (position_m @ self._lifted[:2] + self._lifted[2]).argmin(axis=1)
+        near = self._conjugates[self._stored.neighbours[nearest]]
+        return self._unexplained((near @ vectors[..., None])[..., 0], nearest)
+
+    def recall(self, vectors: Csi, snapshots: Snapshots) -> Recalled:
+        """The best matches by |hᴴh'|², each refined by kriging among its neighbours."""
+        overlap = vectors @ self._conjugates.T
+        alike = overlap.real**2 + overlap.imag**2
+        samples = np.arange(len(vectors))[:, None, None]
+        found = []
+        for sharpness, kriging in zip(self._searches, self._kriging, strict=True):
+            similarity = alike * self._fade(
+                snapshots.level_db[:, None], snapshots.delay_rad[:, None], slice(None), sharpness
+            )
+            best = self._separate_best(similarity)
+            near = self._stored.neighbours[best]
+            nearby = similarity[samples, near]
+            weighted = (nearby[..., None, :] @ kriging[best])[..., 0, :]
+            shift_m = weighted[..., :2] / np.maximum(weighted[..., 2:], 0.1)
+            misfit = self._unexplained(overlap[samples, near], best)
+            found.append(
+                (self._position_m[best] + shift_m, nearby[..., 0], misfit, self._spacing_m2[best])
+            )
+        return Recalled(*(np.concatenate(column, axis=1) for column in zip(*found, strict=True)))
+
+    def _separate_best(self, similarity: Floats) -> Ints:
+        """(batch, places): the best match, then the best outside its neighbours, and so on."""
+        remaining = similarity.copy()
+        best = np.empty((len(similarity), PLACES), np.intp)
+        for place in range(PLACES):
+            best[:, place] = remaining.argmax(axis=1)
+            np.put_along_axis(remaining, self._stored.neighbours[best[:, place]], -1, axis=1)
+        return best
+
+    def _unexplained(self, overlap: Csi, anchors: Ints) -> Floats:
+        explained = np.vecdot(overlap, (self._span[anchors] @ overlap[..., None])[..., 0]).real
+        misfit: Floats = np.maximum(1 - explained, 1e-3)
+        return misfit
+
+    def _fade(self, level_db: Floats, delay_rad: Floats, rows: Any, sharpness: float) -> Floats:
+        """What differences in level and delay from these fingerprints leave of a match."""
+        exponent = -(((level_db - self._stored.level_db[rows]) / LEVEL_WIDTH_DB) ** 2)
+        if sharpness:
+            exponent += sharpness * (np.cos(delay_rad - self._stored.delay_rad[rows]) - 1)
+        fade: Floats = np.exp(np.maximum(exponent, -30))
+        return fade
+
+    @cached_property
+    def _kriging(self) -> list[Floats]:
+        """Per search, (fingerprints, neighbours, 3): similarities to a shift and its divisor."""
+        near = self._stored.neighbours
+        offsets_m = self._position_m[near] - self._position_m[:, None]
+        targets = np.concatenate([offsets_m, np.ones((*near.shape, 1))], axis=2)
+        own = self._stored.level_db[near][..., None], self._stored.delay_rad[near][..., None]
+        ridge = KRIGING_RIDGE * np.eye(near.shape[1])
+        kernels = (
+            np.abs(self._overlaps) ** 2 * self._fade(*own, near[:, None], sharpness)
+            for sharpness in self._searches
+        )
+        return [np.linalg.solve(kernel + ridge, targets) for kernel in kernels]
+
+    @cached_property
+    def _spacing_m2(self) -> Floats:
+        offsets_m = self._position_m[self._stored.neighbours[:, :5]] - self._position_m[:, None]
+        spacing_m2: Floats = (offsets_m**2).sum(axis=2).mean(axis=1) + 1e-12
+        return spacing_m2
+
+
+def _gram(vectors: Csi) -> NDArray[Any]:
+    return vectors @ vectors.conj().transpose(0, 2, 1)

@@ -1,0 +1,115 @@
+"""The robust estimator: nets and a fingerprint memory vote, and the fix is checked for trust."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, PositiveFloat
+
+from radiofix.arrays import Bools, Csi, Floats
+from radiofix.files.session import Session
+from radiofix.localisation.area import SurveyedArea
+from radiofix.localisation.calibration import Calibration, RegionShape
+from radiofix.localisation.estimate import Estimate
+from radiofix.localisation.features import FeatureLayout
+from radiofix.localisation.fixes import Reason
+from radiofix.localisation.gate import Cues, Gate, softmax
+from radiofix.localisation.memory import Memory
+from radiofix.localisation.mixture import WEIGHT, Moments, pooled
+from radiofix.localisation.modes import modes_compete
+from radiofix.localisation.snapshots import Snapshots
+
+MEMORY_FILE = "memory.npz"
+
+
+class Evidence(NamedTuple):
+    """What the nets and the memory make of a batch, before any of it is weighed."""
+
+    nets: Moments
+    components: Floats  # (batch, components, 6): the nets', with weights that sum to 1
+    misfit: Floats  # (batch,), at the nets' position
+    in_range: Bools  # (batch,): whether the level is one that the survey makes plausible
+    places_m: Floats | None = None  # (batch, places, 2), if the memory was searched
+    place_misfit: Floats | None = None
+    cues: Cues | None = None
+
+
+class Experts(NamedTuple):
+    layout: FeatureLayout
+    ensemble: Session
+    memory: Memory
+    unit_m2: float
+
+    def consult(self, snapshots: Snapshots, search: bool) -> Evidence:
+        mixtures = self.ensemble(self.layout.features(snapshots))
+        nets = pooled(mixtures)
+        components = mixtures.reshape(len(mixtures), -1, 6)
+        components[..., WEIGHT] /= mixtures.shape[1]
+        vectors = self.memory.vectors(snapshots)
+        misfit = self.memory.misfit(vectors, nets.mean_m)
+        lowest_db, highest_db = self.layout.level_db
+        in_range = (snapshots.level_db >= lowest_db) & (snapshots.level_db <= highest_db)
+        if not search:
+            return Evidence(nets, components, misfit, in_range)
+        places = self.memory.recall(vectors, snapshots)
+        cues = Cues.of(nets, misfit, places, self.unit_m2)
+        return Evidence(nets, components, misfit, in_range, places.position_m, places.misfit, cues)
+
+
+class Verdict(NamedTuple):
+    moments: Moments
+    components: Floats
+    misfit: Floats  # Of each voter's place, averaged by its probability
+
+
+def weigh(evidence: Evidence, gate: Gate | None, unit_m2: float) -> Verdict:
+    nets, components, misfit, _, places_m, place_misfit, cues = evidence
+    if gate is None or places_m is None or place_misfit is None or cues is None:
+        return Verdict(nets, components, misfit)
+    log_odds, votes = gate.log_odds(cues), gate.votes(nets, places_m, cues, unit_m2)
+    moments, chance = gate.combine(nets, votes, log_odds), softmax(log_odds)
+    votes[..., WEIGHT] = chance
+    everyone = np.concatenate([components, votes[:, 1:]], axis=1)
+    everyone[:, : components.shape[1], WEIGHT] *= chance[:, :1]
+    misfits = np.column_stack([misfit, place_misfit, misfit])
+    return Verdict(moments, everyone, np.vecdot(misfits, chance))
+
+
+class Judge(BaseModel):
+    """How evidence becomes an estimate. All of it is fitted on held-out samples."""
+
+    unit_m2: PositiveFloat  # A typical squared error, which makes the cues free of units
+    gate: Gate | None  # None where searching the memory did not help
+    shape: RegionShape
+    worst_misfit: float
+    far_m: float  # Modes closer than this are not rivals
+
+    def estimate(self, evidence: Evidence, area: SurveyedArea) -> Estimate:
+        moments, components, misfit = weigh(evidence, self.gate, self.unit_m2)
+        flags = (
+            Reason.UNLIKE_SURVEY.value * ((misfit > self.worst_misfit) | ~evidence.in_range)
+            + Reason.OUTSIDE_SURVEYED_AREA.value * ~area.holds(moments.mean_m + area.origin_m)
+            + Reason.COMPETING_MODES.value * modes_compete(components, self.far_m)
+        )
+        region_m2 = self.shape.covariance_m2(moments, misfit, self.unit_m2)
+        return Estimate(moments, region_m2, flags, components)
+
+
+class RobustMethod(BaseModel):
+    name: Literal["robust"] = "robust"
+    layout: FeatureLayout
+    judge: Judge
+    calibration: Calibration
+
+
+class RobustEstimator:
+    def __init__(
+        self, method: RobustMethod, ensemble: Session, memory: Memory, area: SurveyedArea
+    ) -> None:
+        self._experts = Experts(method.layout, ensemble, memory, method.judge.unit_m2)
+        self._judge, self._area = method.judge, area
+        self.radius = method.calibration.radius
+
+    def __call__(self, csi: Csi) -> Estimate:
+        snapshots = Snapshots.of(csi, self._experts.layout.taps)
+        evidence = self._experts.consult(snapshots, search=self._judge.gate is not None)
+        return self._judge.estimate(evidence, self._area)
