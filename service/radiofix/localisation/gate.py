@@ -12,7 +12,7 @@ from radiofix.arrays import Floats
 from radiofix.localisation.memory import PLACES, Recalled
 from radiofix.localisation.mixture import Moments, as_components, squared_distance, trace
 
-NET_CUES, PLACE_CUES = 3, 5
+NET_CUES, PLACE_CUES = 3, 6
 
 
 class Cues(NamedTuple):
@@ -28,6 +28,7 @@ class Cues(NamedTuple):
             np.full(apart.shape, np.e),
             recalled.spacing_m2 / unit_m2,
             recalled.similarity + 0.01,
+            1.001 - np.minimum(recalled.similarity, 1),  # Tells 0.999 from 0.99.
             recalled.misfit,
             1 + apart,
         ]

@@ -1,5 +1,6 @@
 """The localiser. REST, v2, the CLI, evaluation and calibration all get their fixes here."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -19,7 +20,6 @@ from radiofix.localisation.fixes import Fixes, Reason
 from radiofix.localisation.memory import Fingerprints, Memory
 from radiofix.localisation.modes import list_modes
 from radiofix.localisation.paper import PaperEstimator
-from radiofix.localisation.region import Region
 from radiofix.localisation.robust import MEMORY_FILE, RobustEstimator
 from radiofix.localisation.samples import as_batch
 
@@ -105,21 +105,21 @@ class Localiser:
     def _locate_block(
         self, csi: Csi, confidence: float, max_error_m: float | None, modes: bool
     ) -> Fixes:
-        (mean_m, data_m2, model_m2), region_m2, flags, components = self._estimator(csi)
-        region = Region.of(region_m2, self._estimator.radius(confidence), confidence)
+        estimate = self._estimator(csi)
+        fixes = estimate.fixes(self._origin_m, self._estimator.radius(confidence), confidence)
         if max_error_m is not None:
-            flags[region.semi_major_m > max_error_m] |= Reason.REGION_TOO_LARGE.value
-        numbers = (mean_m + self._origin_m, _diagonal(data_m2), _diagonal(model_m2))
+            fixes.flags[fixes.region.semi_major_m > max_error_m] |= Reason.REGION_TOO_LARGE.value
         heard = has_signal(csi)
         if not heard.all():
-            flags[~heard] = Reason.NO_SIGNAL
-            for column in (*numbers, *region[1:]):
+            fixes.flags[~heard] = Reason.NO_SIGNAL
+            variances_m2 = (fixes.data_variance_m2, fixes.model_variance_m2)
+            for column in (fixes.position_m, *variances_m2, *fixes.region[1:]):
                 column[~heard] = np.nan
         if not modes:
-            return Fixes(*numbers, region, flags)
-        pairs = zip(components, heard, strict=True)
+            return fixes
+        pairs = zip(estimate.components, heard, strict=True)
         listed = [list_modes(sample, self._origin_m) if ok else [] for sample, ok in pairs]
-        return Fixes(*numbers, region, flags, listed)
+        return replace(fixes, modes=listed)
 
     def _replay_probes(self) -> None:
         fixes, expected_m2 = self.locate(self.probes.csi), self.probes.total_variance_m2
@@ -130,7 +130,3 @@ class Localiser:
                 f"bundle {self.name!r} does not give the answers recorded for its probes: "
                 "it was altered, or this machine computes it differently"
             )
-
-
-def _diagonal(covariance_m2: Floats) -> Floats:
-    return covariance_m2.reshape(-1, 4)[:, ::3].copy()

@@ -5,10 +5,9 @@ survey is too sparse for the nets alone, which surveyed places is it most like?
 """
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from radiofix.arrays import Csi, Floats, Ints
 from radiofix.localisation.snapshots import Snapshots
@@ -57,8 +56,10 @@ class Memory:
         self._overlaps = np.concatenate(
             [_gram(self._conjugates[rows]) for rows in np.array_split(near, 1 + len(near) // 64)]
         )
-        ridge = SPAN_RIDGE * np.eye(near.shape[1], dtype=np.float32)
-        self._span = np.linalg.inv(self._overlaps + ridge)
+        # As many fingerprints as a sample has values would explain anything.
+        self._spanning = count = min(near.shape[1], max(1, self._conjugates.shape[1] // 3))
+        ridge = SPAN_RIDGE * np.eye(count, dtype=np.float32)
+        self._span = np.linalg.inv(self._overlaps[:, :count, :count] + ridge)
 
     def vectors(self, snapshots: Snapshots) -> Csi:
         return unit_vectors(snapshots.taps, self._stored.balance)
@@ -69,9 +70,14 @@ class Memory:
         Paths fade against each other within a wavelength but keep their directions for many, so
         a sample lies in the span of its neighbours even where it resembles none of them.
         """
+        conjugates, inverse_gram = self.span_at(position_m)
+        return _unexplained((conjugates @ vectors[..., None])[..., 0], inverse_gram)
+
+    def span_at(self, position_m: Floats) -> tuple[Csi, Csi]:
+        """The conjugates of the fingerprints near each position, and their inverse Gram matrix."""
         nearest = (position_m @ self._lifted[:2] + self._lifted[2]).argmin(axis=1)
-        near = self._conjugates[self._stored.neighbours[nearest]]
-        return self._unexplained((near @ vectors[..., None])[..., 0], nearest)
+        near = self._stored.neighbours[nearest, : self._spanning]
+        return self._conjugates[near], self._span[nearest]
 
     def recall(self, vectors: Csi, snapshots: Snapshots) -> Recalled:
         """The best matches by |hᴴh'|², each refined by kriging among its neighbours."""
@@ -88,7 +94,7 @@ class Memory:
             nearby = similarity[samples, near]
             weighted = (nearby[..., None, :] @ kriging[best])[..., 0, :]
             shift_m = weighted[..., :2] / np.maximum(weighted[..., 2:], 0.1)
-            misfit = self._unexplained(overlap[samples, near], best)
+            misfit = _unexplained(overlap[samples, near[..., : self._spanning]], self._span[best])
             found.append(
                 (self._position_m[best] + shift_m, nearby[..., 0], misfit, self._spacing_m2[best])
             )
@@ -103,12 +109,9 @@ class Memory:
             np.put_along_axis(remaining, self._stored.neighbours[best[:, place]], -1, axis=1)
         return best
 
-    def _unexplained(self, overlap: Csi, anchors: Ints) -> Floats:
-        explained = np.vecdot(overlap, (self._span[anchors] @ overlap[..., None])[..., 0]).real
-        misfit: Floats = np.maximum(1 - explained, 1e-3)
-        return misfit
-
-    def _fade(self, level_db: Floats, delay_rad: Floats, rows: Any, sharpness: float) -> Floats:
+    def _fade(
+        self, level_db: Floats, delay_rad: Floats, rows: slice | Ints, sharpness: float
+    ) -> Floats:
         """What differences in level and delay from these fingerprints leave of a match."""
         exponent = -(((level_db - self._stored.level_db[rows]) / LEVEL_WIDTH_DB) ** 2)
         if sharpness:
@@ -137,5 +140,11 @@ class Memory:
         return spacing_m2
 
 
-def _gram(vectors: Csi) -> NDArray[Any]:
+def _unexplained(overlap: Csi, inverse_gram: Csi) -> Floats:
+    explained = np.vecdot(overlap, (inverse_gram @ overlap[..., None])[..., 0]).real
+    misfit: Floats = np.maximum(1 - explained, 1e-3)
+    return misfit
+
+
+def _gram(vectors: Csi) -> Csi:
     return vectors @ vectors.conj().transpose(0, 2, 1)

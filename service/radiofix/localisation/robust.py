@@ -77,7 +77,7 @@ def weigh(evidence: Evidence, gate: Gate | None, unit_m2: float) -> Verdict:
 class Judge(BaseModel):
     """How evidence becomes an estimate. All of it is fitted on held-out samples."""
 
-    unit_m2: PositiveFloat  # A typical squared error, which makes the cues free of units
+    unit_m2: PositiveFloat  # A cell of the surveyed area, which frees the cues of units
     gate: Gate | None  # None where searching the memory did not help
     shape: RegionShape
     worst_misfit: float
@@ -96,6 +96,7 @@ class Judge(BaseModel):
 
 class RobustMethod(BaseModel):
     name: Literal["robust"] = "robust"
+    scale_m: PositiveFloat  # The unit of length that the nets were trained in
     layout: FeatureLayout
     judge: Judge
     calibration: Calibration
@@ -110,6 +111,7 @@ class RobustEstimator:
         self.radius = method.calibration.radius
 
     def __call__(self, csi: Csi) -> Estimate:
-        snapshots = Snapshots.of(csi, self._experts.layout.taps)
+        layout = self._experts.layout
+        snapshots = layout.corrected(Snapshots.of(csi, layout.taps))
         evidence = self._experts.consult(snapshots, search=self._judge.gate is not None)
         return self._judge.estimate(evidence, self._area)

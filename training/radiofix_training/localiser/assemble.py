@@ -1,10 +1,11 @@
 """Putting a trained ensemble into a bundle."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from radiofix.arrays import Floats
+from radiofix.arrays import Floats, Ints
 from radiofix.files.bundle import Bundle, pack_arrays
 from radiofix.files.survey import Survey
 from radiofix.localisation.area import SurveyedArea, position_hashes
@@ -15,11 +16,15 @@ PROBES = 12
 PROBE_BYTES = 1 << 20
 
 
-def site_file(positions_m: Floats, origin_m: Floats, cell_m: float) -> bytes:
-    return pack_arrays(
-        cells=SurveyedArea.around(positions_m, origin_m, cell_m).keys,
-        position_hashes=np.unique(position_hashes(positions_m)),
-    )
+def site_file(area: SurveyedArea, positions_m: Floats, earlier_hashes: Ints | None = None) -> bytes:
+    hashes = position_hashes(positions_m)
+    known = np.union1d(hashes, hashes if earlier_hashes is None else earlier_hashes)
+    return pack_arrays(cells=area.keys, position_hashes=known)
+
+
+def unfinished_folder(out: Path) -> Path:
+    """Where the nets of a bundle wait until it is whole."""
+    return out.resolve().with_name(f".{out.resolve().name}.unfinished")
 
 
 def draft_bundle(name: str, card: LocaliserCard, files: dict[str, bytes]) -> Bundle:

@@ -54,6 +54,29 @@ def paper_head(outputs: Any) -> Head:
     return Head(log_weight, values[..., 1:3], tf.sqrt(variance), tf.zeros_like(log_weight))
 
 
+def robust_network(features: int, width: int, blocks: int, rng: np.random.Generator) -> Any:
+    """Residual SiLU blocks, on features that have been centred."""
+
+    def dense(units: int, scale: float = 1.0, activation: str | None = None) -> Any:
+        start = keras.initializers.VarianceScaling(scale, "fan_avg", seed=_seed(rng))
+        return keras.layers.Dense(units, activation, kernel_initializer=start)
+
+    inputs = keras.Input((features,))
+    state = dense(width)(inputs)
+    for _ in range(blocks):
+        normalised = keras.layers.LayerNormalization(center=False, scale=False)(state)
+        state = state + dense(width, 0.2)(dense(width, activation="silu")(normalised))
+    return keras.Model(inputs, dense(6 * COMPONENTS, 0.01)(keras.activations.silu(state)))
+
+
+def robust_head(outputs: Any) -> Head:
+    """Tilted components, whose spread is learnt in logs: it spans four decades on one site."""
+    values = tf.reshape(outputs, (-1, COMPONENTS, 6))
+    deviation = tf.exp(tf.minimum(values[..., 3:5] - 1, 2.0)) + 1e-4
+    log_weight = tf.nn.log_softmax(values[..., 0])
+    return Head(log_weight, values[..., 1:3], deviation, 0.98 * tf.tanh(values[..., 5]))
+
+
 def bake_dropout(
     weights: Sequence[Floats], dropout: float, rng: np.random.Generator
 ) -> list[Floats]:

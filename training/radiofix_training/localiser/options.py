@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from radiofix.files.survey import Survey
+from radiofix.arrays import Floats
 from radiofix.localisation.card import Recipe
 from radiofix.localisation.paper import PaperMethod
+from radiofix.localisation.robust import RobustMethod
 
 
 @dataclass(frozen=True)
 class Options:
     """None leaves the choice to the recipe."""
 
-    recipe: Recipe = "paper"
+    recipe: Recipe = "robust"
     members: int | None = None
     epochs: int | None = None
     seed: int = 0
@@ -21,8 +22,10 @@ class Options:
 
 @dataclass(frozen=True)
 class Trained:
-    method: PaperMethod
+    method: PaperMethod | RobustMethod
+    origin_m: Floats
     members: list[bytes]  # ONNX files
     epochs: int
-    held_out: Survey
+    samples: int
+    scores: dict[str, float]  # On held-out samples
     files: Mapping[str, bytes] = field(default_factory=dict)

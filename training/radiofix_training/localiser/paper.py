@@ -9,18 +9,21 @@ import numpy as np
 
 from radiofix.arrays import Floats
 from radiofix.files.survey import Survey
-from radiofix.localisation.ensemble import INPUT, OUTPUT
-from radiofix.localisation.paper import PaperMethod
+from radiofix.localisation.ensemble import INPUT, OUTPUT, open_ensemble
+from radiofix.localisation.paper import PaperEstimator, PaperMethod
+from radiofix_training.evaluation.metrics import score
 from radiofix_training.export import export_onnx
 from radiofix_training.localiser.frame import Frame
 from radiofix_training.localiser.loss import negative_log_likelihood
 from radiofix_training.localiser.network import bake_dropout, paper_head, paper_network
 from radiofix_training.localiser.options import Options, Trained
+from radiofix_training.localiser.site import Site
 from radiofix_training.localiser.splits import deal_folds
 from radiofix_training.localiser.workers import Weights, Workers
 from radiofix_training.tensorflow_setup import keras, tf
 
 MEMBERS, BATCH, LEARNING_RATE = 8, 512, 1e-3
+MOST_SCORED = 20_000
 
 
 class Schedule(NamedTuple):
@@ -82,8 +85,10 @@ class PaperJob:
         return best
 
 
-def train_paper(survey: Survey, frame: Frame, options: Options, workers: Workers) -> Trained:
+def train_paper(site: Site, options: Options, workers: Workers) -> Trained:
     rng = np.random.default_rng(options.seed)
+    survey = Survey.join(list(site.pieces(math.prod(site.file.csi_shape), rng)))
+    frame = Frame.around(site.positions_m)
     schedule = MC_DROPOUT if options.recipe == "paper-dropout" else ENSEMBLE
     schedule = schedule._replace(epochs=options.epochs or schedule.epochs)
     members = options.members or MEMBERS
@@ -110,4 +115,7 @@ def train_paper(survey: Survey, frame: Frame, options: Options, workers: Workers
         )
 
     files = [export(member) for member in workers.progress.track(weights, description="Exporting")]
-    return Trained(method, files, schedule.epochs, survey[held_out])
+    estimator, unseen = PaperEstimator(method, open_ensemble(files), members), survey[held_out]
+    fixes = estimator(unseen.csi[:MOST_SCORED]).fixes(frame.origin_m, estimator.radius(0.95), 0.95)
+    scores = score(fixes, unseen.positions_m[:MOST_SCORED]).as_dict()
+    return Trained(method, frame.origin_m, files, schedule.epochs, len(survey), scores)

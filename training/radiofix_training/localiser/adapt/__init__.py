@@ -1,0 +1,1 @@
+"""Bringing a robust bundle up to date from a small new survey."""

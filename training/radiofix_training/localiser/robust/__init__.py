@@ -1,0 +1,1 @@
+"""The recipe `robust`: nets, fingerprint memory, and a judge fitted on held-out samples."""

@@ -1,0 +1,123 @@
+"""Training and exporting one robust net."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from radiofix.arrays import Floats, Ints
+from radiofix.localisation.ensemble import INPUT, OUTPUT
+from radiofix.localisation.features import FeatureLayout
+from radiofix.localisation.snapshots import Snapshots
+from radiofix_training.export import export_onnx
+from radiofix_training.localiser.frame import Frame
+from radiofix_training.localiser.loss import distance_loss, negative_log_likelihood
+from radiofix_training.localiser.network import Head, robust_head, robust_network
+from radiofix_training.localiser.robust.observations import Observations
+from radiofix_training.localiser.robust.receivers import FAILING, FAILING_SHARE, IN_TRAINING
+from radiofix_training.localiser.robust.soap import Soap
+from radiofix_training.localiser.splits import count_places
+from radiofix_training.localiser.workers import Weights
+from radiofix_training.tensorflow_setup import tf
+
+DISTANCE_WEIGHT, WEIGHT_DECAY = 4.0, 0.01
+
+
+class Plan(NamedTuple):
+    """A net's size and schedule."""
+
+    width: int
+    blocks: int
+    batch: int
+    epochs: int
+    rate: float
+
+    @classmethod
+    def for_survey(cls, seen: Observations) -> Self:
+        """More places support a larger net. No survey takes much longer than 60,000 samples do."""
+        places = count_places(seen.position_m)
+        shown = min(150 * places, 15_000 * math.sqrt(places), 3_600_000)
+        epochs = max(2, round(shown / seen.samples))
+        if places < 6_000:
+            return cls(96, 2, 128, epochs, 3e-3)
+        return cls(192, 3, 256 if places < 30_000 else 512, epochs, 8e-3)
+
+
+@dataclass(frozen=True)
+class RobustJob:
+    seen: Observations
+    rows: Ints  # Those of `seen` to train on
+    layout: FeatureLayout
+    subcarriers: int
+    scale_m: float
+    plan: Plan
+    seed: tuple[int, int]
+    start: Weights | None = None  # To fine-tune from
+
+    @property
+    def epochs(self) -> int:
+        return self.plan.epochs
+
+    def __call__(self, epoch_done: Callable[[], None]) -> Weights:
+        rng = np.random.default_rng(self.seed)
+        sample = self._features(rng.choice(self.rows, 2048), rng)
+        centre = sample.mean(axis=0)
+        network = robust_network(len(centre), self.plan.width, self.plan.blocks, rng)
+        if self.start:
+            network.set_weights(_shifted(self.start, centre))
+        variables = [variable.value for variable in network.trainable_variables]
+        optimiser = Soap(variables, WEIGHT_DECAY)
+        failing = int(FAILING_SHARE * self.plan.batch)
+
+        def step(features: Any, positions: Any, rate: Any) -> Any:
+            with tf.GradientTape() as tape:
+                head = robust_head(network(features - centre))
+                loss = negative_log_likelihood(head, positions)
+                sound = Head(*(part[failing:] for part in head))
+                loss += DISTANCE_WEIGHT * distance_loss(sound, positions[failing:])
+            gradients, _ = tf.clip_by_global_norm(tape.gradient(loss, variables), 1.0)
+            optimiser.apply(gradients, rate)
+            return gradients
+
+        compiled_step = tf.function(step, jit_compile=True, autograph=False)
+        positions = (self.seen.position_m / self.scale_m).astype(np.float32)
+        batches = math.ceil(len(self.rows) / self.plan.batch)
+        steps = batches * self.epochs
+        for epoch in range(self.epochs):
+            order = np.resize(rng.permutation(self.rows), (batches, self.plan.batch))
+            for done, rows in enumerate(order, epoch * batches):
+                rate = self.plan.rate * min(20 * (done + 1) / steps, 1, 1.25 * (1 - done / steps))
+                batch = self._features(rows, rng), positions[rows]
+                optimiser.observe(compiled_step(*batch, tf.constant(rate)), done + 1)
+            epoch_done()
+        return _shifted(network.get_weights(), -centre)
+
+    def _features(self, rows: Ints, rng: np.random.Generator) -> Floats:
+        """Each sample through a receiver that it has never been through before."""
+        failing = int(FAILING_SHARE * len(rows))
+        heard = [
+            receivers.hear(self.seen.snapshots.take(part), self.subcarriers, rng)
+            for receivers, part in ((FAILING, rows[:failing]), (IN_TRAINING, rows[failing:]))
+        ]
+        return self.layout.features(Snapshots.join(heard))
+
+
+def export_member(weights: Weights, frame: Frame, examples: Floats) -> bytes:
+    network = robust_network(len(weights[0]), *shape_of(weights), np.random.default_rng(0))
+    network.set_weights(weights)
+    return export_onnx(
+        lambda inputs: robust_head(network(inputs)).in_metres(frame), examples, (INPUT, OUTPUT)
+    )
+
+
+def shape_of(weights: Weights) -> tuple[int, int]:
+    """A net's width, and how many blocks it has."""
+    return weights[0].shape[1], len(weights) // 4 - 1
+
+
+def _shifted(weights: Weights, by: Floats) -> Weights:
+    """The same net, for features from which `by` has been subtracted."""
+    kernel, bias, *rest = weights
+    return [kernel, bias + by @ kernel, *rest]
