@@ -34,6 +34,7 @@ class Probes(NamedTuple):
     true_position_m: Floats
     position_m: Floats
     total_variance_m2: Floats
+    semi_major_m: Floats
 
 
 class Localiser:
@@ -125,7 +126,9 @@ class Localiser:
         fixes, expected_m2 = self.locate(self.probes.csi), self.probes.total_variance_m2
         moved_m = np.abs(fixes.position_m - self.probes.position_m)
         same_place = (moved_m <= 0.2 * np.sqrt(expected_m2)).all()
-        if not (same_place and np.allclose(fixes.total_variance_m2, expected_m2, 0.2, 0)):
+        same_variance = np.allclose(fixes.total_variance_m2, expected_m2, 0.2, 0)
+        same_region = np.allclose(fixes.region.semi_major_m, self.probes.semi_major_m, 0.1, 0)
+        if not (same_place and same_variance and same_region):
             raise BundleError(
                 f"bundle {self.name!r} does not give the answers recorded for its probes: "
                 "it was altered, or this machine computes it differently"

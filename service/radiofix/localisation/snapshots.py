@@ -28,7 +28,7 @@ class Snapshots(NamedTuple):
         bands = unit.reshape(batch, -1, subcarriers)
         delay_rad = np.angle(np.vecdot(bands[..., :-1], bands[..., 1:]).sum(axis=1))
         index = np.arange(subcarriers, dtype=np.float32)
-        # `unit` is our own copy, and wideband samples are large enough to be worth turning in place.
+        # In place: `unit` is our own copy, and wideband samples are large.
         bands *= np.exp(-1j * delay_rad[:, None, None] * index)
         delayed = bands.reshape(-1, subcarriers) @ fourier(subcarriers, subcarriers, taps).conj()
         return cls(normalise(delayed.reshape(*unit.shape[:3], -1))[0], level_db, delay_rad)

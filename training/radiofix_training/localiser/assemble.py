@@ -38,5 +38,11 @@ def with_probes(bundle: Bundle, survey: Survey) -> Bundle:
     count = min(PROBES, len(survey), max(2, PROBE_BYTES // survey.csi[0].nbytes))
     chosen = survey[np.linspace(0, len(survey) - 1, count).astype(int)]
     fixes = Localiser(bundle).locate(chosen.csi)
-    probes = Probes(chosen.csi, chosen.positions_m, fixes.position_m, fixes.total_variance_m2)
+    probes = Probes(
+        chosen.csi,
+        chosen.positions_m,
+        fixes.position_m,
+        fixes.total_variance_m2,
+        fixes.region.semi_major_m,
+    )
     return replace(bundle, files={**bundle.files, PROBES_FILE: pack_arrays(**probes._asdict())})

@@ -21,12 +21,35 @@ def negative_log_likelihood(head: Head, positions: Any) -> Any:
     return -tf.reduce_mean(tf.reduce_logsumexp(component_log_likelihood(head, positions), axis=1))
 
 
+def summary_loss(head: Head, positions: Any) -> Any:
+    """The negative log likelihood of the one Gaussian that has the mixture's mean and covariance.
+
+    Those two are what is served. The mixture's own likelihood hardly notices a light component
+    that is far too wide, though it may make up all of the covariance.
+    """
+    weight, mean = tf.exp(head.log_weight), _mean(head)
+    apart = head.mean - mean[:, None]
+    variance = tf.reduce_sum(weight[..., None] * (head.deviation**2 + apart**2), 1, keepdims=True)
+    crosses = head.correlation * _product(head.deviation) + _product(apart)
+    deviation = tf.sqrt(variance)
+    correlation = 0.99 * tf.reduce_sum(weight * crosses, 1, keepdims=True) / _product(deviation)
+    summary = Head(tf.zeros_like(correlation), mean[:, None], deviation, correlation)
+    return negative_log_likelihood(summary, positions)
+
+
 def distance_loss(head: Head, positions: Any) -> Any:
     """The mean error of the mixture's mean to the power 1.5, in logs to suit any site's scale.
 
     Likelihood alone lets a net give up on hard samples by widening their variance, and those few
     make most of the RMSE.
     """
-    mean = tf.reduce_sum(tf.exp(head.log_weight)[..., None] * head.mean, axis=1)
-    squared = tf.reduce_sum((mean - positions) ** 2, axis=1) + 1e-6
+    squared = tf.reduce_sum((_mean(head) - positions) ** 2, axis=1) + 1e-6
     return tf.math.log(tf.reduce_mean(squared**0.75))
+
+
+def _mean(head: Head) -> Any:
+    return tf.reduce_sum(tf.exp(head.log_weight)[..., None] * head.mean, axis=1)
+
+
+def _product(pairs: Any) -> Any:
+    return pairs[..., 0] * pairs[..., 1]

@@ -18,6 +18,7 @@ from radiofix_training.localiser.splits import count_places, place_numbers
 
 VALUES_IN_MEMORY = 64 << 20  # Complex values, at 8 bytes each
 PREVIEW_VALUES = 1 << 21
+STRAY_FACTOR = 50
 FEWEST_PLACES = 20  # The fewest that can vouch for 95%
 
 
@@ -40,6 +41,8 @@ class Site:
             preview.append(chunk[heard[-count % stride :: stride]])
             count += len(heard)
         site = cls(file, np.concatenate(heard_m), Survey.join(preview))
+        if count:
+            _refuse_strays(site.positions_m)
         if (places := count_places(site.positions_m)) < FEWEST_PLACES:
             raise SurveyError(
                 f"{path.name} has a signal at {places} different positions ({site.dropped} of its "
@@ -60,6 +63,18 @@ class Site:
 
     def area(self, origin_m: Floats) -> SurveyedArea:
         return surveyed_area(self.positions_m, origin_m)
+
+
+def _refuse_strays(positions_m: Floats) -> None:
+    """One position logged as 0, 0 in a map-grid survey would set the scale of everything."""
+    distance_m = np.hypot(*(positions_m - np.median(positions_m, axis=0)).T)
+    usual_m = np.quantile(distance_m, 0.95, method="lower")
+    if 0 < STRAY_FACTOR * usual_m < distance_m.max():
+        raise SurveyError(
+            f"position {positions_m[distance_m.argmax()].tolist()} is {distance_m.max():,.0f} m "
+            f"from the middle of a survey that mostly lies within {usual_m:,.1f} m of it; "
+            "remove such samples, or train a separate model for that place"
+        )
 
 
 def surveyed_area(positions_m: Floats, origin_m: Floats) -> SurveyedArea:

@@ -13,7 +13,7 @@ from radiofix.localisation.features import FeatureLayout
 from radiofix.localisation.snapshots import Snapshots
 from radiofix_training.export import export_onnx
 from radiofix_training.localiser.frame import Frame
-from radiofix_training.localiser.loss import distance_loss, negative_log_likelihood
+from radiofix_training.localiser.loss import distance_loss, negative_log_likelihood, summary_loss
 from radiofix_training.localiser.network import Head, robust_head, robust_network
 from radiofix_training.localiser.robust.observations import Observations
 from radiofix_training.localiser.robust.receivers import FAILING, FAILING_SHARE, IN_TRAINING
@@ -74,7 +74,9 @@ class RobustJob:
         def step(features: Any, positions: Any, rate: Any) -> Any:
             with tf.GradientTape() as tape:
                 head = robust_head(network(features - centre))
-                loss = negative_log_likelihood(head, positions)
+                loss = (
+                    negative_log_likelihood(head, positions) + summary_loss(head, positions)
+                ) / 2
                 sound = Head(*(part[failing:] for part in head))
                 loss += DISTANCE_WEIGHT * distance_loss(sound, positions[failing:])
             gradients, _ = tf.clip_by_global_norm(tape.gradient(loss, variables), 1.0)
