@@ -24,12 +24,17 @@ Kind = Literal["localiser", "power"]
 Card = TypeVar("Card", bound=BaseModel)
 
 
-class _Manifest(BaseModel):
+class _Versioned(BaseModel):
+    """All that this release may assume of a later one's manifest."""
+
+    format_version: int
+
+
+class _Manifest(_Versioned):
     """What every manifest has. Its other fields are the card, whose form depends on the kind."""
 
     model_config = ConfigDict(extra="allow")
 
-    format_version: int
     kind: Kind
     files: dict[Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")], str]
 
@@ -100,7 +105,8 @@ def check_destination(path: Path) -> None:
             _read_manifest(path)
         except (OSError, BundleError) as error:
             raise BundleError(
-                f"{path} exists and is not a bundle; choose another name or move it away"
+                f"{path} exists and is not a bundle that this release can replace; "
+                "choose another name or move it away"
             ) from error
 
 
@@ -114,6 +120,8 @@ def write_bundle(bundle: Bundle, path: Path) -> None:
             for file in [*_read_manifest(path).files, MANIFEST]:
                 (draft / file).unlink(missing_ok=True)
         draft.mkdir(exist_ok=True)
+        if taken := sorted(file.name for file in draft.iterdir() if file.name in bundle.files):
+            raise BundleError(f"the new bundle would overwrite {path / taken[0]}; move that away")
         for file, content in bundle.files.items():
             (draft / file).write_bytes(content)
         (draft / MANIFEST).write_text(json.dumps(bundle.manifest, indent=1, allow_nan=False) + "\n")
@@ -132,16 +140,16 @@ def _swap_in(draft: Path, path: Path) -> None:
 
 
 def _read_manifest(path: Path) -> _Manifest:
+    text = (path / MANIFEST).read_bytes()
     try:
-        manifest = _Manifest.model_validate_json((path / MANIFEST).read_bytes())
+        if (found := _Versioned.model_validate_json(text).format_version) != FORMAT_VERSION:
+            raise BundleError(
+                f"bundle {path.name!r} has format version {found} and this release "
+                f"opens version {FORMAT_VERSION}; upgrade radiofix"
+            )
+        return _Manifest.model_validate_json(text)
     except ValidationError as error:
         raise _invalid_manifest(path.name, error) from error
-    if manifest.format_version != FORMAT_VERSION:
-        raise BundleError(
-            f"bundle {path.name!r} has format version {manifest.format_version} and this release "
-            f"opens version {FORMAT_VERSION}; upgrade radiofix"
-        )
-    return manifest
 
 
 def _invalid_manifest(name: str, error: ValidationError) -> BundleError:
