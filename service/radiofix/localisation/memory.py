@@ -59,7 +59,7 @@ class Memory:
         # As many fingerprints as a sample has values would explain anything.
         self._spanning = count = min(near.shape[1], max(1, self._conjugates.shape[1] // 3))
         ridge = SPAN_RIDGE * np.eye(count, dtype=np.float32)
-        self._span = np.linalg.inv(self._overlaps[:, :count, :count] + ridge)
+        self._span = np.linalg.inv(self._overlaps[:, :count, :count] + ridge).astype(np.complex64)
 
     def vectors(self, snapshots: Snapshots) -> Csi:
         return unit_vectors(snapshots.taps, self._stored.balance)

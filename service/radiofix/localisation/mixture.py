@@ -13,7 +13,7 @@ WEIGHT, MEAN, VARIANCE, CROSS = 0, slice(1, 3), slice(3, 5), 5
 def heaviest(mixtures: Floats) -> Floats:
     """Each member's answer: (batch, members, components, 6) to (batch, members, 6)."""
     flat = mixtures.reshape(-1, *mixtures.shape[2:])
-    chosen = flat[np.arange(len(flat)), flat[..., WEIGHT].argmax(axis=1)]
+    chosen: Floats = flat[np.arange(len(flat)), flat[..., WEIGHT].argmax(axis=1)]
     return chosen.reshape(*mixtures.shape[:2], -1)
 
 

@@ -21,4 +21,5 @@ def count_places(positions_m: Floats) -> int:
 def deal_folds(positions_m: Floats, folds: int, rng: np.random.Generator) -> Ints:
     """(samples,): each sample's fold, dealt at random by place."""
     place = place_numbers(positions_m)
-    return (rng.permutation(place.max() + 1) % folds)[place]
+    fold: Ints = rng.permutation(place.max() + 1)[place] % folds
+    return fold

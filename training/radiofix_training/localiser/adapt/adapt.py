@@ -60,7 +60,8 @@ def adapt(bundle_path: Path, survey_path: Path, out: Path, seed: int = 0) -> Ada
 
     origin_m, stored = np.array(card.origin_m), Fingerprints(**bundle.arrays(MEMORY_FILE))
     new = Observations.of(site, method.layout.taps, origin_m, rng)
-    turn_rad = phase_correction(Memory(stored, method.layout.delay_sharpness), new)
+    as_served = new._replace(snapshots=method.layout.corrected(new.snapshots))
+    turn_rad = phase_correction(Memory(stored, method.layout.delay_sharpness), as_served)
     layout = _widened(method.layout, new.snapshots.level_db, turn_rad)
     new = new._replace(snapshots=layout.corrected(new.snapshots))
     seen = Observations.join([new, recalled_observations(stored, new.run.max() + 1)])
@@ -91,5 +92,7 @@ def adapt(bundle_path: Path, survey_path: Path, out: Path, seed: int = 0) -> Ada
 def _widened(layout: FeatureLayout, level_db: Floats, turn_rad: Floats | None) -> FeatureLayout:
     lowest_db = min(layout.level_db[0], float(level_db.min()) - LEVEL_MARGIN_DB)
     highest_db = max(layout.level_db[1], float(level_db.max()) + LEVEL_MARGIN_DB)
-    turns = layout.turn_rad if turn_rad is None else tuple(turn_rad.tolist())
+    turns = layout.turn_rad
+    if turn_rad is not None:
+        turns = tuple((turn_rad + (turns or 0.0)).tolist())
     return layout.model_copy(update={"level_db": (lowest_db, highest_db), "turn_rad": turns})

@@ -55,7 +55,7 @@ def position_folds(seen: Observations, members: int, rng: np.random.Generator) -
         forgotten = ((fold == number) & (part == p) for p in range(MEMORY_PARTS))
         return [Part(rows, rows & tried) for rows in forgotten if (rows & tried).any()]
 
-    return [Fold(nets, fold != number, parts(number)) for number in held_out]
+    return [Fold(nets, fold != number, parts(number)) for number in held_out.tolist()]
 
 
 def run_folds(seen: Observations, reach_m: float, rng: np.random.Generator) -> list[Fold]:

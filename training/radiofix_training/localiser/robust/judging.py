@@ -136,6 +136,7 @@ def _maximise(
         return float(shrinkage - np.average(log_likelihood(numbers), weights=importance))
 
     bounds = [(value - 8, value + 8) for value in start]
-    options = {"maxiter": 60, "ftol": 1e-5}
-    best: Floats = minimize(cost, start, method="L-BFGS-B", bounds=bounds, options=options).x
-    return best
+    best = minimize(
+        cost, start, method="L-BFGS-B", bounds=bounds, options={"maxiter": 60, "ftol": 1e-5}
+    )
+    return best.x
