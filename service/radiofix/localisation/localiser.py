@@ -53,8 +53,14 @@ class Localiser:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Open a bundle, check it and warm it up. Raises BundleError if it must not serve."""
-        localiser = cls(read_bundle(Path(path)))
-        localiser._replay_probes()
+        bundle = read_bundle(Path(path))
+        try:
+            localiser = cls(bundle)
+            localiser._replay_probes()
+        except BundleError:
+            raise
+        except Exception as error:  # Whatever NumPy or onnxruntime makes of parts that do not fit.
+            raise BundleError(f"the parts of bundle {bundle.name!r} do not fit: {error}") from error
         return localiser
 
     def locate(
