@@ -1,0 +1,1 @@
+"""Salihu et al., "Towards Scalable Uncertainty Aware DNN-based Wireless Localisation"."""
