@@ -4,16 +4,17 @@ import hashlib
 import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from pydantic import BaseModel
 from rich.progress import Progress, TaskID
 from threadpoolctl import threadpool_limits
 
@@ -35,6 +36,9 @@ class Job(Protocol):
     def __call__(self, epoch_done: Callable[[], None]) -> Weights: ...
 
 
+Submit = Callable[[Job, TaskID], Future[Weights]]
+
+
 @dataclass(frozen=True)
 class Workers:
     progress: Progress
@@ -47,13 +51,13 @@ class Workers:
             self.progress.add_task(f"{label} {number}", total=job.epochs, start=False)
             for number, job in enumerate(jobs, 1)
         ]
-        with self._executor() as (executor, reporter):
+        with self._cluster() if self.scheduler else self._threads() as submit:
             running = {}
             for job, path, bar in zip(jobs, paths, bars, strict=True):
                 if path.exists():
                     self.progress.update(bar, completed=job.epochs)
                 else:
-                    running[executor.submit(job, reporter(bar))] = job, path, bar
+                    running[submit(job, bar)] = job, path, bar
             for future in as_completed(running):
                 job, path, bar = running[future]
                 weights = {f"{index:03d}": array for index, array in enumerate(future.result())}
@@ -63,11 +67,7 @@ class Workers:
         return [_read_weights(path) for path in paths]
 
     @contextmanager
-    def _executor(self) -> Iterator[tuple[Executor, Callable[[TaskID], Callable[[], None]]]]:
-        if self.scheduler:
-            with _cluster(self.scheduler) as cluster:
-                yield cluster, lambda _: _unwatched
-            return
+    def _threads(self) -> Iterator[Submit]:
         stopping = threading.Event()
 
         def epoch_done(bar: TaskID) -> None:
@@ -79,33 +79,54 @@ class Workers:
         threads = ThreadPoolExecutor(usable_cores())
         with threadpool_limits(1):
             try:
-                yield threads, lambda bar: partial(epoch_done, bar)
+                yield lambda job, bar: threads.submit(job, partial(epoch_done, bar))
             finally:
                 stopping.set()
                 threads.shutdown(cancel_futures=True)
 
+    @contextmanager
+    def _cluster(self) -> Iterator[Submit]:
+        import dask.config
+        from distributed import Client, KilledWorker
 
-@contextmanager
-def _cluster(scheduler: str) -> Iterator[Executor]:
-    import dask.config
-    from distributed import Client
+        try:
+            client = Client(self.scheduler, set_as_default=False, timeout=10)
+        except (OSError, ValueError) as error:
+            raise RadiofixError(
+                f"cannot reach a Dask scheduler at {self.scheduler}: {error}"
+            ) from error
+        # Each job carries its samples, so that the scheduler can run it again if a worker is lost.
+        with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+            if not client.nthreads():
+                self.progress.console.print(
+                    "The Dask scheduler has no workers yet; waiting for one"
+                )
+            executor = client.get_executor(pure=False)
+            try:
+                yield lambda job, _: executor.submit(_train_remotely, job)
+            except (KilledWorker, CancelledError) as error:
+                raise RadiofixError(
+                    "the Dask cluster lost its scheduler, or each worker that tried one net (is "
+                    "memory short?); run the command again to resume from the finished nets"
+                ) from error
 
-    try:
-        client = Client(scheduler, set_as_default=False, timeout=10)
-    except (OSError, ValueError) as error:
-        raise RadiofixError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-    # Each job carries its samples, so that the scheduler can run it again if a worker is lost.
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        yield client.get_executor(pure=False)
+
+def _train_remotely(job: Job) -> Weights:
+    """With one BLAS thread, as at home, so that sums round alike. Its bar moves only at the end."""
+    threadpool_limits(1)
+    return job(lambda: None)
 
 
-def _unwatched() -> None:
-    """A remote worker's bar moves only when its net is finished."""
+class _ValuePickler(pickle.Pickler):
+    """Gives equal values the same bytes in every process. A pydantic model holds a set of names."""
+
+    def reducer_override(self, value: object) -> Any:
+        return (str, (value.model_dump_json(),)) if isinstance(value, BaseModel) else NotImplemented
 
 
 def _fingerprint(job: Job) -> str:
     digest = hashlib.sha256(version("radiofix").encode())
-    pickle.dump(job, SimpleNamespace(write=digest.update), pickle.HIGHEST_PROTOCOL)
+    _ValuePickler(SimpleNamespace(write=digest.update), pickle.HIGHEST_PROTOCOL).dump(job)
     return digest.hexdigest()[:24]
 
 
