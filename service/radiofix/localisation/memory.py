@@ -12,7 +12,8 @@ import numpy as np
 from radiofix.arrays import Csi, Floats, Ints
 from radiofix.localisation.snapshots import Snapshots
 
-PLACES = 2  # Separate places recalled by each search
+PLACES = 3  # Recalled by each search
+FAR_SHARE = 0.1  # Of the site's diagonal
 LEVEL_WIDTH_DB = 30.0
 SPAN_RIDGE, KRIGING_RIDGE = 0.03, 0.1
 
@@ -50,7 +51,9 @@ class Memory:
         self._stored = stored
         self._conjugates = stored.parts.astype(np.float32).view(np.complex64).conj()
         self._position_m = stored.position_m.astype(np.float64)
-        self._lifted = np.vstack([-2 * self._position_m.T, (self._position_m**2).sum(axis=1)])
+        squares_m2 = np.vecdot(self._position_m, self._position_m)
+        self._lifted = np.vstack([-2 * self._position_m.T, np.ones_like(squares_m2), squares_m2])
+        self._far_m2 = FAR_SHARE**2 * np.sum(np.ptp(self._position_m, axis=0) ** 2)
         self._searches = (0.0, delay_sharpness) if delay_sharpness else (0.0,)
         near = stored.neighbours
         self._overlaps = np.concatenate(
@@ -75,7 +78,7 @@ class Memory:
 
     def span_at(self, position_m: Floats) -> tuple[Csi, Csi]:
         """The conjugates of the fingerprints near each position, and their inverse Gram matrix."""
-        nearest = (position_m @ self._lifted[:2] + self._lifted[2]).argmin(axis=1)
+        nearest = self._squared_distances_m2(position_m).argmin(axis=1)
         near = self._stored.neighbours[nearest, : self._spanning]
         return self._conjugates[near], self._span[nearest]
 
@@ -101,13 +104,23 @@ class Memory:
         return Recalled(*(np.concatenate(column, axis=1) for column in zip(*found, strict=True)))
 
     def _separate_best(self, similarity: Floats) -> Ints:
-        """(batch, places): the best match, then the best outside its neighbours, and so on."""
+        """(batch, places): the best match, the best outside its neighbours, the best far away.
+
+        On a dense survey the runner-up is nearly always next door, and would hide a true rival.
+        """
+        first = similarity.argmax(axis=1)
         remaining = similarity.copy()
-        best = np.empty((len(similarity), PLACES), np.intp)
-        for place in range(PLACES):
-            best[:, place] = remaining.argmax(axis=1)
-            np.put_along_axis(remaining, self._stored.neighbours[best[:, place]], -1, axis=1)
-        return best
+        np.put_along_axis(remaining, self._stored.neighbours[first], -1, axis=1)
+        second = remaining.argmax(axis=1)
+        np.put_along_axis(remaining, self._stored.neighbours[second], -1, axis=1)
+        far = self._squared_distances_m2(self._position_m[first]) > self._far_m2
+        return np.stack([first, second, np.where(far, remaining, -1).argmax(axis=1)], axis=1)
+
+    def _squared_distances_m2(self, position_m: Floats) -> Floats:
+        """(batch, fingerprints), by one product: |a - b|² = |a|² - 2 a·b + |b|²."""
+        lifted = np.ones((len(position_m), 4))
+        lifted[:, :2], lifted[:, 2] = position_m, np.vecdot(position_m, position_m)
+        return lifted @ self._lifted
 
     def _fade(
         self, level_db: Floats, delay_rad: Floats, rows: slice | Ints, sharpness: float
