@@ -30,7 +30,7 @@ def test_a_few_samples_undo_a_drift_of_the_antennas_phases(robust_bundle, tmp_pa
     assert adapted.before["rmse_m"] > 5 * adapted.after["rmse_m"]
     assert after.rmse_m < 1.25 * steady.rmse_m
     assert after.ok_share > 0.95
-    assert after.coverage > 0.95 - margin(0.95, len(fresh))
+    assert after.coverage > 0.95 - margin(0.95, len(fresh), len(new))
     assert localiser.was_trained_on(new.positions_m).all()
     assert localiser.was_trained_on(room_survey(3000).positions_m).all()
 

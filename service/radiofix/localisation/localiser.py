@@ -1,5 +1,6 @@
 """The localiser. REST, v2, the CLI, evaluation and calibration all get their fixes here."""
 
+import math
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -24,7 +25,7 @@ from radiofix.localisation.robust import MEMORY_FILE, RobustEstimator
 from radiofix.localisation.samples import as_batch
 
 SITE_FILE, PROBES_FILE = "site.npz", "probes.npz"
-BLOCK = 256  # Samples worked on at once: they stay in cache, and memory stays flat.
+BLOCK, BLOCK_VALUES = 256, 1 << 18  # Worked on at once: they stay in cache, and memory stays flat.
 
 
 class Probes(NamedTuple):
@@ -44,6 +45,7 @@ class Localiser:
         self.name, self.version = bundle.name, bundle.version
         self.card = card = bundle.parse_card("localiser", LocaliserCard)
         self._origin_m = np.array(card.origin_m)
+        self._block = max(1, min(BLOCK, BLOCK_VALUES // math.prod(card.csi_shape)))
         site = bundle.arrays(SITE_FILE)
         self.area = SurveyedArea(self._origin_m, card.cell_m, site["cells"])
         self._position_hashes = site["position_hashes"]
@@ -80,8 +82,10 @@ class Localiser:
         batch = as_batch(csi, self.card.csi_shape)
         return Fixes.join(
             [
-                self._locate_block(batch[start : start + BLOCK], confidence, max_error_m, modes)
-                for start in range(0, len(batch), BLOCK)
+                self._locate_block(
+                    batch[start : start + self._block], confidence, max_error_m, modes
+                )
+                for start in range(0, len(batch), self._block)
             ]
         )
 

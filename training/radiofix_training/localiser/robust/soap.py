@@ -14,6 +14,7 @@ from radiofix_training.tensorflow_setup import tf
 
 MOMENTUM, SQUARES, COVARIANCE = 0.9, 0.98, 0.95  # How much of each running mean a step keeps
 OBSERVE_EVERY, REFRESH_EVERY, EARLY_REFRESHES = 4, 40, (3, 8, 20)  # Steps
+LONGEST_SIDE = 1400  # Rotating a longer one, as a very large array has, costs more than it saves.
 
 
 class Soap:
@@ -40,36 +41,40 @@ class Soap:
 
 
 class _Slot:
-    """The state of one variable. A bias has no bases, which leaves plain Adam."""
+    """The state of one variable. With no bases, as for a bias, this is plain Adam."""
 
     def __init__(self, variable: Any) -> None:
         self.variable = variable
         self.momentum = tf.Variable(tf.zeros(variable.shape))
         self.squares = tf.Variable(tf.zeros(variable.shape))
-        sides = variable.shape if len(variable.shape) == 2 else ()
-        self.covariances = [np.zeros((side, side), np.float32) for side in sides]
-        self.bases = [tf.Variable(tf.eye(side)) for side in sides]
+        shape = variable.shape if len(variable.shape) == 2 else ()
+        sides = {axis: side for axis, side in enumerate(shape) if side <= LONGEST_SIDE}
+        self.covariances = {axis: np.zeros((n, n), np.float32) for axis, n in sides.items()}
+        self.bases = {axis: tf.Variable(tf.eye(n)) for axis, n in sides.items()}
 
     def direction(self, gradient: Any) -> Any:
-        if self.bases:
-            gradient = tf.matmul(self.bases[0], gradient, transpose_a=True) @ self.bases[1]
+        for axis, basis in self.bases.items():
+            gradient = gradient @ basis if axis else tf.matmul(basis, gradient, transpose_a=True)
         momentum = self.momentum.assign(MOMENTUM * self.momentum + (1 - MOMENTUM) * gradient)
         squares = self.squares.assign(SQUARES * self.squares + (1 - SQUARES) * gradient**2)
         step = momentum / (tf.sqrt(squares) + 1e-12)
-        if self.bases:
-            step = tf.matmul(self.bases[0] @ step, self.bases[1], transpose_b=True)
+        for axis, basis in self.bases.items():
+            step = tf.matmul(step, basis, transpose_b=True) if axis else basis @ step
         return step
 
     def observe(self, gradient: Floats) -> None:
-        for covariance, side in zip(self.covariances, (gradient, gradient.T), strict=True):
+        for axis, covariance in self.covariances.items():
             covariance *= COVARIANCE
-            covariance += side @ side.T
+            covariance += gradient.T @ gradient if axis else gradient @ gradient.T
 
     def refresh_bases(self) -> None:
         """Turn to the covariances' present eigenvectors, carrying Adam's moments along."""
-        new = [np.linalg.eigh(covariance)[1] for covariance in self.covariances]
-        left, right = (old.numpy().T @ basis for old, basis in zip(self.bases, new, strict=True))
-        self.momentum.assign(left.T @ self.momentum.numpy() @ right)
-        self.squares.assign((left**2).T @ self.squares.numpy() @ right**2)
-        for variable, basis in zip(self.bases, new, strict=True):
-            variable.assign(basis)
+        momentum, squares = self.momentum.numpy(), self.squares.numpy()
+        for axis, covariance in self.covariances.items():
+            basis = np.linalg.eigh(covariance)[1]
+            turn = self.bases[axis].numpy().T @ basis
+            momentum = momentum @ turn if axis else turn.T @ momentum
+            squares = squares @ turn**2 if axis else (turn**2).T @ squares
+            self.bases[axis].assign(basis)
+        self.momentum.assign(momentum)
+        self.squares.assign(squares)
