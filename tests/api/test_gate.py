@@ -11,7 +11,7 @@ import pytest
 from radiofix import Localiser
 from radiofix.api.app import create_app
 from radiofix.settings import Settings
-from tests.api.servers import csi_json
+from tests.api.servers import csi_json, wait_for
 
 
 @pytest.fixture
@@ -41,7 +41,8 @@ def test_refused_requests_do_not_keep_a_retired_model_alive(app, survey, paper_b
         replies = post(app, too_strong, survey.csi, too_strong, survey.csi[0])
         assert [reply.status_code for reply in replies] == [422, 200, 422, 200]
         registry.publish({}, frozenset())
-        assert retired() is None
+        # A pool thread lets go of its last job only when it is next scheduled.
+        wait_for(lambda: retired() is None)
     finally:
         gc.enable()
 

@@ -8,7 +8,7 @@ from radiofix.localisation.mixture import MEAN, VARIANCE, WEIGHT, Moments, heavi
 
 SAME_PLACE = 3.0  # Standard deviations of the difference between two components
 LIGHTEST_MODE = 0.01
-RIVAL_WEIGHT = 0.25
+RIVAL_WEIGHT = 0.2
 _BOTH_AXES = np.ones(2, np.float32)
 
 

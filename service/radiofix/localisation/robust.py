@@ -19,7 +19,6 @@ from radiofix.localisation.modes import modes_compete
 from radiofix.localisation.snapshots import Snapshots
 
 MEMORY_FILE = "memory.npz"
-HEEDED_SHARE = 0.05
 
 
 class Evidence(NamedTuple):
@@ -89,19 +88,10 @@ class Judge(BaseModel):
         flags = (
             Reason.UNLIKE_SURVEY.value * ((misfit > self.worst_misfit) | ~evidence.in_range)
             + Reason.OUTSIDE_SURVEYED_AREA.value * ~area.holds(moments.mean_m + area.origin_m)
-            + Reason.COMPETING_MODES.value * self._has_rival(evidence, components)
+            + Reason.COMPETING_MODES.value * modes_compete(components, self.far_m)
         )
         region_m2 = self.shape.covariance_m2(moments, misfit, self.unit_m2)
         return Estimate(moments, region_m2, flags, components)
-
-    def _has_rival(self, evidence: Evidence, components: Floats) -> Bools:
-        """Of two places that share a channel, the memory favours the one with a fingerprint nearer
-        by. So the nets' doubt counts too, unless they are all but outvoted."""
-        rival = modes_compete(components, self.far_m)
-        if self.gate:
-            nets_share = components[:, : evidence.components.shape[1], WEIGHT].sum(axis=1)
-            rival |= (nets_share > HEEDED_SHARE) & modes_compete(evidence.components, self.far_m)
-        return rival
 
 
 class RobustMethod(BaseModel):

@@ -15,7 +15,8 @@ CONFIDENCES = [
     *(0.995, 0.998, 0.999, 0.9995),
 ]
 FEWEST_TRIALS = 40  # In a condition, for it to have a say
-RECEIVER_ALLOWANCE = 1.3  # Times the stated miss rate, through a receiver worse than the survey's
+LONG_RUN = 100  # Trials. The worst of many short runs would be the worst by chance.
+ALLOWANCE = 1.3  # Times the stated miss rate: within one run, or through a worse receiver
 
 
 def calibrate(trials: Trials, estimate: Estimate, places: int) -> Calibration:
@@ -27,8 +28,10 @@ def calibrate(trials: Trials, estimate: Estimate, places: int) -> Calibration:
     groups = [
         (distance[surveyed & trusted], 1.0),
         (distance[trusted & (trials.condition == Condition.OTHER_RUN)], 1.0),
-        (distance[trusted & (trials.condition == Condition.ORDINARY_RECEIVER)], RECEIVER_ALLOWANCE),
+        (distance[trusted & (trials.condition == Condition.ORDINARY_RECEIVER)], ALLOWANCE),
     ]
+    runs, sizes = np.unique(trials.run[surveyed], return_counts=True)
+    groups += [(distance[surveyed & (trials.run == r)], ALLOWANCE) for r in runs[sizes >= LONG_RUN]]
     groups = [(distance[surveyed], 1.0), *(g for g in groups if len(g[0]) >= FEWEST_TRIALS)]
     confidences = [c for c in CONFIDENCES if c <= max(places / (places + 1), 0.95)]
     radii = [

@@ -24,6 +24,7 @@ class Condition(IntEnum):
 class Trials(NamedTuple):
     evidence: Evidence
     true_m: Floats  # (trials, 2), from the origin
+    run: Ints
     condition: Ints
 
     def take(self, rows: Bools | Ints) -> "Trials":
@@ -48,8 +49,10 @@ def try_as_is(experts: Experts, unseen: Observations, condition: Condition) -> T
     blocks = (unseen.take(slice(i, i + BLOCK)) for i in range(0, unseen.samples, BLOCK))
     return Trials.join(
         [
-            Trials(experts.consult(snapshots, search=True), true_m, np.full(len(true_m), condition))
-            for snapshots, true_m, _ in blocks
+            Trials(
+                experts.consult(snapshots, search=True), true_m, run, np.full(len(run), condition)
+            )
+            for snapshots, true_m, run in blocks
         ]
     )
 
