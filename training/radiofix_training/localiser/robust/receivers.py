@@ -40,6 +40,6 @@ class Receivers(NamedTuple):
 
 
 IN_TRAINING = Receivers((14, 50), 3.5, 0.9, 0.08, 0.1, 4, 0.25)
-ORDINARY = Receivers((18, 24), 3, 1.0, 0.05, 0.2, 3, 0.3)
+ORDINARY = Receivers((18, 24), 3, 1.0, 0.05, 0.2, 6, 0.7)
 FAILING = Receivers((0, 30), 12, 0.5, 0.3, 0.5, 16, 0.5)
 FAILING_SHARE = 0.04  # Of each training batch: enough for a net to learn when it cannot tell
