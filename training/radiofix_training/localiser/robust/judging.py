@@ -17,6 +17,7 @@ from radiofix.localisation.mixture import (
     squared_distance,
 )
 from radiofix.localisation.robust import Judge, Verdict, weigh
+from radiofix_training.evaluation.metrics import errors_m
 from radiofix_training.localiser.robust.trials import Condition, Trials
 
 IMPORTANCE = np.array([1.0, 1.0, 0.5, 0.1, 0.0])  # Of each `Condition`
@@ -114,7 +115,7 @@ def _worst_misfit(misfit: Floats, trials: Trials) -> float:
 
 def _typical_error(trials: Trials, verdict: Verdict) -> float:
     """The geometric mean of the median and the RMS error, so that neither is given up."""
-    error_m = np.hypot(*(trials.true_m - verdict.moments.mean_m).T)
+    error_m = errors_m(verdict.moments.mean_m, trials.true_m)
     error_m = error_m[trials.condition == Condition.AS_SURVEYED]
     return float(np.sqrt(np.median(error_m) * np.sqrt(np.mean(error_m**2))))
 

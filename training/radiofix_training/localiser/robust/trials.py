@@ -9,6 +9,7 @@ import numpy as np
 from radiofix.arrays import Bools, Floats, Ints
 from radiofix.localisation.localiser import BLOCK
 from radiofix.localisation.robust import Evidence, Experts
+from radiofix_training.evaluation.metrics import errors_m
 from radiofix_training.localiser.robust.observations import Observations
 from radiofix_training.localiser.robust.receivers import FAILING, ORDINARY
 
@@ -32,7 +33,7 @@ class Trials(NamedTuple):
 
     def nets_error_m(self) -> float:
         """The mean error of the nets alone, on the samples as they were surveyed."""
-        error_m = np.hypot(*(self.true_m - self.evidence.nets.mean_m).T)
+        error_m = errors_m(self.evidence.nets.mean_m, self.true_m)
         return float(error_m[self.condition == Condition.AS_SURVEYED].mean())
 
     def as_other_run(self) -> "Trials":
