@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import json
 import weakref
 
 import httpx
@@ -10,6 +11,7 @@ import pytest
 
 from radiofix import Localiser
 from radiofix.api.app import create_app
+from radiofix.api.request import Request
 from radiofix.settings import Settings
 from tests.api.servers import csi_json, wait_for
 
@@ -22,13 +24,13 @@ def app(paper_bundle):
 
 
 def post(app, *batches):
-    async def call():
-        async with httpx.AsyncClient(
-            transport=httpx.ASGITransport(app), base_url="http://a"
-        ) as client:
-            return [await client.post("/localise", json={"csi": csi_json(csi)}) for csi in batches]
+    async def call(csi):
+        body = json.dumps({"csi": csi_json(csi)}).encode()
+        request = Request("POST", "/localise", b"", {}, True, [body], len(body), whole=True)
+        reply = await app.reply(request, more=None)
+        return httpx.Response(reply.status, headers=reply.headers, content=reply.body)
 
-    return asyncio.run(call())
+    return [asyncio.run(call(csi)) for csi in batches]
 
 
 def test_refused_requests_do_not_keep_a_retired_model_alive(app, survey, paper_bundle):

@@ -20,6 +20,7 @@ from radiofix.api.access import check_key, is_open
 from radiofix.api.intake import Queue, Ticket, decompress
 from radiofix.api.monitoring.logs import RequestLog
 from radiofix.api.replies import Headers, HttpError, Reply, refusal, to_json
+from radiofix.api.request import More, Request
 from radiofix.api.routing import BodyRoute
 from radiofix.api.service import Service
 from radiofix.errors import InputError
@@ -48,20 +49,26 @@ class Gate:
             service.metrics.expect_requests(route.path)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self.app(scope, receive, send)
-        start_s, path, headers = perf_counter(), scope["path"], dict(scope["headers"])
+        """uvicorn starts and stops the app through here. Requests come to `reply`."""
+        if scope["type"] != "lifespan":
+            raise RuntimeError("this app needs its own connections; run it with `radiofix serve`")
+        await self.app(scope, receive, send)
+
+    async def reply(self, request: Request, more: More) -> Reply:
+        start_s, path, headers = perf_counter(), request.path, request.headers
         request_id = headers.get(b"x-request-id")
         if not (request_id and _REQUEST_ID.fullmatch(request_id)):
             request_id = next(self._ids)
-        route, parameters = self._find(path) if scope["method"] == "POST" else (None, {})
+        route, parameters = self._find(path) if request.method == "POST" else (None, {})
+        scope: Scope = {}
         try:
+            request.check()
             if self._key and not is_open(path):
                 check_key(self._key, headers)
             if route:
-                reply = await self._answer(route, parameters, headers, receive)
+                reply = await self._answer(route, parameters, request, more)
             else:
-                reply = await self._pass_on(scope, receive)
+                reply = await self._pass_on(request, scope)
         except Exception as error:
             reply = refusal(path, self._explain(error, request_id))
 
@@ -77,9 +84,7 @@ class Gate:
         sent = [*reply.headers, (b"x-request-id", request_id)]
         if route or not any(name == b"content-length" for name, _ in sent):
             sent.append((b"content-length", b"%d" % len(reply.body)))
-        await send({"type": "http.response.start", "status": reply.status, "headers": sent})
-        await send({"type": "http.response.body", "body": reply.body})
-        return None
+        return Reply(reply.body, sent, reply.status)
 
     def _explain(self, error: Exception, request_id: bytes) -> HttpError:
         if not isinstance(error, HttpError | InputError):
@@ -97,15 +102,11 @@ class Gate:
         return None, {}
 
     async def _answer(
-        self,
-        route: BodyRoute,
-        parameters: Mapping[str, str],
-        headers: Mapping[bytes, bytes],
-        receive: Receive,
+        self, route: BodyRoute, parameters: Mapping[str, str], request: Request, more: More
     ) -> Reply:
-        service, ticket = self._service, Ticket(self._queue)
+        service, headers, ticket = self._service, request.headers, Ticket(self._queue)
         try:
-            raw = await ticket.read(receive, headers)
+            raw = await ticket.read(request, more)
             encoding = headers.get(b"content-encoding", b"identity").lower()
             if encoding != b"identity":
                 raw = await service.pool.run(decompress, raw, encoding, self._queue.max_body_bytes)
@@ -120,8 +121,15 @@ class Gate:
         finally:
             ticket.release()
 
-    async def _pass_on(self, scope: Scope, receive: Receive) -> Reply:
+    async def _pass_on(self, request: Request, scope: Scope) -> Reply:
+        """One ASGI call. FastAPI notes in `scope` the route that it chose, and reads no body."""
+        scope.update(type="http", asgi={"version": "3.0", "spec_version": "2.4"}, root_path="")
+        scope.update(method=request.method, path=request.path, query_string=request.query)
+        scope.update(headers=list(request.headers.items()))
         messages: list[Message] = []
+
+        async def receive() -> Message:
+            return {"type": "http.request"}
 
         async def keep(message: Message) -> None:
             messages.append(message)

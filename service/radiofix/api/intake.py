@@ -2,12 +2,10 @@
 
 import asyncio
 import zlib
-from collections.abc import Mapping
-
-from starlette.types import Receive
 
 from radiofix.api.monitoring.metrics import Metrics
 from radiofix.api.replies import HttpError, overloaded
+from radiofix.api.request import More, Request
 from radiofix.settings import Settings
 
 BODY_TIMEOUT_S = 60
@@ -43,16 +41,13 @@ class Ticket:
         self._queue = queue
         self._places = self._size = 0
 
-    async def read(self, receive: Receive, headers: Mapping[bytes, bytes]) -> bytes:
-        declared = int(headers.get(b"content-length", 0))
-        self._check_size(declared)
-        self._queue.check_room(declared)
-        message = await receive()
-        body: bytes = message.get("body", b"")
-        if message.get("more_body", True):
-            body = await self._read_rest(body, receive)
-        self._check_size(len(body))
-        self.hold(len(body), 1)
+    async def read(self, request: Request, more: More) -> bytes:
+        if not request.whole:
+            await self._wait_for_rest(request, more)
+        self._check_size(request.size)
+        self.hold(request.size, 1)
+        body = b"".join(request.chunks)
+        request.chunks.clear()
         return body
 
     def hold(self, size: int, places: int = 0) -> None:
@@ -66,20 +61,19 @@ class Ticket:
     def release(self) -> None:
         self._queue.change(-self._places, -self._size)
 
-    async def _read_rest(self, first: bytes, receive: Receive) -> bytes:
-        chunks, size = [first], len(first)
+    async def _wait_for_rest(self, request: Request, more: More) -> None:
+        declared = int(request.headers.get(b"content-length", 0))
+        self._check_size(declared)
+        self._queue.check_room(declared)
         try:
             async with asyncio.timeout(BODY_TIMEOUT_S):
-                while (message := await receive())["type"] == "http.request":
-                    chunks.append(message["body"])
-                    size += len(chunks[-1])
-                    self._check_size(size)
-                    self.hold(size)
-                    if not message["more_body"]:
-                        return b"".join(chunks)
+                while not request.whole:
+                    self._check_size(request.size)
+                    self.hold(request.size)
+                    await more()
         except TimeoutError:
             raise HttpError(408, f"the body did not arrive within {BODY_TIMEOUT_S} s") from None
-        raise HttpError(400, "the client left before it had sent the body")
+        request.check()
 
     def _check_size(self, size: int) -> None:
         if size > self._queue.max_body_bytes:

@@ -81,10 +81,8 @@ def _config(settings: Settings, make_app: Any) -> uvicorn.Config:
         ws="none",
         lifespan="on",
         log_config=logs.CONFIG,
-        access_log=False,
         proxy_headers=False,
         server_header=False,
-        timeout_keep_alive=75,  # Longer than load balancers', so that they close first.
         timeout_graceful_shutdown=25,  # Within the 30 s that Kubernetes allows.
         timeout_worker_healthcheck=15,
     )

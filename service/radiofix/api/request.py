@@ -1,0 +1,97 @@
+"""HTTP requests, as far as they have arrived. httptools does the parsing."""
+
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser, parse_url
+
+from radiofix.api.replies import HttpError
+
+MAX_HEAD_BYTES = 2**16
+_SMALLEST_CHUNK = 1024  # Kept apart, chunks of a few bytes would take twenty times their size.
+
+More = Callable[[], Awaitable[None]]
+"""Waits until the connection has added to a request that is not yet whole."""
+
+
+@dataclass(slots=True)
+class Request:
+    method: str
+    path: str
+    query: bytes
+    headers: dict[bytes, bytes]  # Their names are in lower case.
+    keep_alive: bool
+    chunks: list[bytes] = field(default_factory=list)  # Of the body
+    size: int = 0  # The bytes of body that have arrived
+    whole: bool = False
+    fault: str | None = None  # Why the rest cannot be read
+
+    def check(self) -> None:
+        if self.fault:
+            raise HttpError(400, self.fault)
+
+
+class Requests:
+    """The bytes of one connection, as requests. The methods named `on_` are the parser's calls."""
+
+    def __init__(self) -> None:
+        self.waiting: deque[Request] = deque()  # Each joins as soon as its head is complete.
+        self._parser = HttpRequestParser(self)
+        self._url = b""
+        self._headers: dict[bytes, bytes] = {}
+        self._head_bytes = 0
+
+    def feed(self, data: bytes) -> None:
+        self._head_bytes += len(data)
+        try:
+            self._parser.feed_data(data)
+        except HttpParserError:
+            self._fail("the request is not valid HTTP/1.1")
+        except (
+            HttpParserUpgrade
+        ):  # The parser skips the body, and takes the rest for another protocol.
+            self.waiting[-1].keep_alive = False
+            if self.waiting[-1].method == "POST":
+                self.waiting[
+                    -1
+                ].fault = "only HTTP/1.1 is spoken here; leave out the Upgrade header"
+        if self._head_bytes > MAX_HEAD_BYTES:
+            self._fail("the request's URL and headers exceed 64 kB")
+
+    def close(self) -> None:
+        self._fail("the client left before it had sent the body")
+        del self._parser  # It refers back to us, and only the garbage collector would see that.
+
+    def on_url(self, part: bytes) -> None:
+        self._url += part
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        self._headers[name.lower()] = value.rstrip(b" \t")
+
+    def on_headers_complete(self) -> None:
+        parser, url = self._parser, parse_url(self._url)
+        method, path = parser.get_method().decode(), unquote(url.path.decode("ascii"))
+        keep_alive = parser.should_keep_alive() and parser.get_http_version() == "1.1"
+        self.waiting.append(Request(method, path, url.query or b"", self._headers, keep_alive))
+        self._url, self._headers, self._head_bytes = b"", {}, 0
+
+    def on_body(self, chunk: bytes) -> None:
+        request, self._head_bytes = self.waiting[-1], 0
+        request.size += len(chunk)
+        if request.chunks and len(request.chunks[-1]) < _SMALLEST_CHUNK:
+            request.chunks[-1] += chunk
+        else:
+            request.chunks.append(chunk)
+
+    def on_message_complete(self) -> None:
+        self.waiting[-1].whole = True
+        self._headers.clear()  # Trailers, which must not pass for the next request's headers.
+
+    def _fail(self, cause: str) -> None:
+        """The refusal takes its turn after the requests that came whole, and is the last reply."""
+        if not self.waiting or self.waiting[-1].whole:
+            self.waiting.append(Request("", "", b"", {}, keep_alive=False))
+        request = self.waiting[-1]
+        request.fault, request.whole, request.keep_alive = cause, True, False
