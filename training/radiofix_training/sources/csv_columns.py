@@ -38,13 +38,15 @@ def csi_columns(names: Sequence[str], options: Options) -> dict[str, list[Column
     named = {part: set(_words(word)) for part in _PART_WORDS if (word := getattr(options, part))}
     found: dict[str, list[Column]] = {}
     for place, name in enumerate(names):
+        if not name.strip(" #%")[:1].isalpha():
+            continue
         words = set(_words(name))
         if named:
             parts = [part for part, wanted in named.items() if wanted <= words]
         else:
             parts = [part for part, known in _PART_WORDS.items() if known & words]
         index = tuple(map(int, re.findall(r"(?<=[_\s(\[,])-\d+|\d+", name)))
-        if parts and index and name.strip(" #%")[:1].isalpha():
+        if parts and index:
             found.setdefault(parts[0], []).append(Column(place, _unit(name, parts[0]), index))
     return found
 

@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -60,14 +60,16 @@ class Table:
     def numbers(self, rows: list[Row], places: Sequence[int], kind: type = float) -> NDArray[Any]:
         """(rows, places), of kind float or complex. An empty cell is NaN under --skip-invalid."""
         pick = itemgetter(*places, places[0])  # With one place, it would not return a tuple.
-        text = "\0".join(["\0".join(pick(row.cells)[:-1]) for row in rows])
+        cells = list(chain.from_iterable(pick(row.cells)[:-1] for row in rows))
         # A spreadsheet leaves complex numbers as text, so they need not share the file's mark.
-        stray = self._stray_mark(text) if kind is float else None
+        stray = self._stray_mark(cells) if kind is float else None
         try:
-            if stray and stray in text:
-                raise ValueError(stray)
-            plain = _plain(text, kind).split("\0")
-            values: NDArray[Any] = np.fromiter(map(kind, plain), kind, len(plain))
+            if stray != ",":  # Otherwise they are spelt as in Python, which refuses a comma.
+                text = "\0".join(cells)
+                if stray and stray in text:
+                    raise ValueError(stray)
+                cells = _plain(text, kind).split("\0")
+            values: NDArray[Any] = np.array(cells, kind)
             if self._options.skip_invalid or not np.isnan(values).any():
                 return values.reshape(len(rows), len(places))
         except ValueError:
@@ -93,10 +95,11 @@ class Table:
             self.refuse(row, place, "is a missing value; --skip-invalid leaves such samples out")
         return value
 
-    def _stray_mark(self, text: str) -> str:
+    def _stray_mark(self, cells: list[str]) -> str:
         """Whichever of point and comma is not the decimal mark. The first marks met settle it."""
-        if self._mark is None and (mark := max(".,", key=text.count)) in text:
-            marked = [cell.strip() for cell in text.split("\0") if mark in cell]
+        text = "" if self._mark else "".join(cells)
+        if (mark := max(".,", key=text.count)) in text:
+            marked = [cell.strip() for cell in cells if mark in cell]
             may_group = mark == "," or self._separator == ";"
             if may_group and all(map(_THOUSANDS.fullmatch, marked)):
                 raise SurveyError(

@@ -14,9 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-import scipy.io
 from numpy.typing import NDArray
-from scipy.io.matlab import MatReadError
 
 from radiofix.errors import SurveyError
 from radiofix.files.raw_arrays import RawArray
@@ -40,8 +38,10 @@ _BLOCK_BYTES = 1 << 16
 
 def load_matlab(path: Path, content: Any = None) -> dict[str, Any]:
     """Every variable of the file, or of a stream that stands in for it, in memory."""
+    from scipy.io.matlab import MatReadError, loadmat  # Slow to import, and seldom needed.
+
     try:
-        loaded = scipy.io.loadmat(content or path)
+        loaded = loadmat(content or path)
     except (MatReadError, NotImplementedError, TypeError, ValueError, IndexError, OSError) as error:
         raise SurveyError(f"{path.name} is not a whole MATLAB file ({error})") from error
     return {name: values for name, values in loaded.items() if not name.startswith("__")}
@@ -50,8 +50,8 @@ def load_matlab(path: Path, content: Any = None) -> dict[str, Any]:
 def matlab_variables(path: Path) -> dict[str, Variable]:
     numeric = {}
     with path.open("rb") as stream:
-        rest = bytearray(stream.read(128))
-        order = {b"IM": "<", b"MI": ">"}.get(bytes(rest[126:]))
+        header, rest = stream.read(128), bytearray()
+        order = {b"IM": "<", b"MI": ">"}.get(header[126:])
         if order is None:  # Version 4, or not MATLAB's at all
             return dict(_loaded_variables(load_matlab(path).items()))
         while tag := stream.read(8):
@@ -64,7 +64,8 @@ def matlab_variables(path: Path) -> dict[str, Variable]:
                 stream.seek(size, io.SEEK_CUR)
             else:
                 rest += tag + stream.read(size)
-    return numeric | dict(_loaded_variables(load_matlab(path, io.BytesIO(rest)).items()))
+    others = load_matlab(path, io.BytesIO(header + rest)) if rest else {}
+    return numeric | dict(_loaded_variables(others.items()))
 
 
 class _Element(NamedTuple):
