@@ -58,6 +58,7 @@ def test_the_text_has_a_map_with_north_up_and_no_control_codes(survey):
         ({"csi": np.zeros((3, 4), complex), "positions": np.ones((3, 2))}, "3 all-zero"),
         ({"csi": random_csi(3, 4), "positions": np.ones((3, 2))}, "1 distinct"),
         ({"csi": random_csi(3, 4), "positions": [[0, 1], [2, 1], [4, 1]]}, "typically 2 m apart"),
+        ({"csi": random_csi(3, 4), "positions": 48 + 1e-4 * np.eye(3)}, "looks like degrees"),
         ({"csi": random_csi(3, 4) * 1e-30, "positions": np.eye(3)}, "dropped 0 all-zero"),
     ],
 )

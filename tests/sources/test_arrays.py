@@ -104,7 +104,7 @@ def test_matlab_structs_and_cells_are_reached_by_name(imported):
         cells = [[file[f"#refs#/{day}"].ref for day in days]]
         file.create_dataset("data/day", data=cells, dtype=h5py.ref_dtype)
     for name in ("v5.mat", "v73.mat"):
-        survey = imported(f"{name} --csi data/H --positions data/xy --run data/day")
+        survey = imported(f"{name} --csi data/H --positions data.xy --run data/day")
         assert_array_equal(survey.csi, CSI)
         assert_array_equal(survey.run, days)
 
@@ -123,6 +123,15 @@ def test_an_npy_takes_its_positions_from_another_file(imported):
         survey = imported(f"h.npy --positions-file {name}")
         assert_array_equal(survey.csi, CSI)
         assert_allclose(survey.positions_m, POSITIONS_M, rtol=0, atol=1e-8)
+
+
+def test_degrees_are_not_taken_for_metres(imported):
+    degrees = [16.37, 48.2] + 7e-4 * np.random.default_rng(0).random((23, 2))
+    np.savez("in.npz", csi=CSI, positions=degrees)
+    with pytest.raises(SurveyError, match=r"look like degrees.*--position-unit"):
+        imported("in.npz")
+    assert not Path("out.npz").exists()
+    assert_array_equal(imported("in.npz --position-unit m").positions_m, degrees)
 
 
 def test_a_capture_without_positions_is_written_for_localise(run_import):
@@ -162,7 +171,8 @@ def test_invalid_samples_are_named_or_on_request_left_out(run_import, imported):
         ({"csi": CSI[:0], "positions": POSITIONS_M[:0]}, "", "empty"),
         ({"csi": CSI}, "--axes samples,antennas", "each of its 3 axes"),
         ({"csi": CSI}, "--axes samples,rows,subcarriers", "both rows and columns"),
-        ({"csi": CSI}, "--axes samples,antennas,tones", "from samples, antennas"),
+        ({"csi": CSI}, "--axes samples,antennas,tones", "has 'tones'; choose from samples"),
+        ({"csi": np.empty((1, 23), object)}, "", "cell, struct or object array.*stack"),
         ({"csi": CSI}, "--real csi", "--real with --imag"),
         ({"a": CSI.real, "b": CSI.imag.T}, "--real a --imag b", "other part has shape"),
         ({"a": abs(CSI)}, "--amplitude a --phase a --at 0 0", "--amplitude-unit db or"),

@@ -5,6 +5,9 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from radiofix.files.survey import look_like_degrees
 from radiofix.files.survey_summary import WEAK_DB, Ground, SurveySummary
 
 Lines = Iterator[tuple[str, str]]
@@ -56,6 +59,8 @@ def _ground_lines(ground: Ground) -> Lines:
     yield "positions", f"{ground.positions:,} distinct{spacing}"
     for axis, low_m, high_m in zip("xy", ground.low_m, ground.high_m, strict=True):
         yield f"{axis} extent", f"{low_m:.2f} to {high_m:.2f} m"
+    if look_like_degrees(np.array([ground.low_m, ground.high_m])):
+        yield "warning", "so small an extent looks like degrees; positions must be in metres"
     if ground.density_per_m2:
         density = float(f"{ground.density_per_m2:.2g}")
         yield "density", f"about {density:,g} samples per m² of surveyed ground"

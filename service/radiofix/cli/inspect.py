@@ -13,7 +13,7 @@ def inspect(
     path: Annotated[Path, typer.Argument(help="A survey (.npz) or a bundle folder.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Show what a survey holds, or check a bundle and show how it was made."""
+    """Describe a survey, or check and describe a bundle."""
     import json
 
     from radiofix.cli import describe

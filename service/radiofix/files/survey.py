@@ -56,6 +56,12 @@ def has_signal(csi: Csi) -> Bools:
     return np.asarray(csi.any(axis=tuple(range(1, csi.ndim))))
 
 
+def look_like_degrees(positions_m: Floats) -> bool:
+    """Whether they differ, yet so little that they are likelier latitude and longitude."""
+    span_m, reach_m = np.ptp(positions_m, axis=0).max(), abs(positions_m).max(axis=0)
+    return bool(0 < span_m < 0.1 and reach_m.min() <= 90 and reach_m.max() <= 360)
+
+
 def row_chunks(rows: int, row_bytes: int) -> Iterator[slice]:
     """Slices that cover the rows in order, each of about `CHUNK_BYTES` or else one row."""
     step = max(1, CHUNK_BYTES // row_bytes)

@@ -59,6 +59,12 @@ def _common_shape(parts: Mapping[str, Variable], options: Options) -> tuple[int,
         raise SurveyError("--axes names parts, which goes only with --csi")
     for part, variable in parts.items():
         found = f"the variable for --{part} is {variable.dtype.name} of shape {variable.shape}"
+        if variable.dtype.hasobject:
+            raise SurveyError(
+                f"the variable for --{part} is a cell, struct or object array of shape "
+                f"{variable.shape}; stack its items into one array, in MATLAB with cat(3, H{{:}}) "
+                "or cat(3, data.H), and save that"
+            )
         if part == "csi" and not paired:
             if variable.dtype.kind != "c":
                 raise SurveyError(

@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 
 from radiofix.errors import RadiofixError, SurveyError
-from radiofix.files.survey import Survey
+from radiofix.files.survey import Survey, look_like_degrees
 from radiofix_training.sources import (
     arrays,
     csv_file,
@@ -35,6 +35,7 @@ class _Format(NamedTuple):
     read: Callable[[Path, Options], Reading]
     options: set[str]
     has_rays: bool = False
+    has_any_unit: bool = False  # The format leaves the positions' unit to whoever wrote the file.
 
 
 _FOLDERS = {
@@ -43,8 +44,10 @@ _FOLDERS = {
     deepmimo_v4.FILES: _Format("a DeepMIMO v4 folder", deepmimo_v4.read, deepmimo_v4.OPTIONS, True),
 }
 _FILES = {
-    variables.SUFFIXES: _Format("a NumPy, MATLAB or HDF5 file", arrays.read, arrays.OPTIONS),
-    csv_table.SUFFIXES: _Format("a table", csv_file.read, csv_file.OPTIONS),
+    variables.SUFFIXES: _Format(
+        "a NumPy, MATLAB or HDF5 file", arrays.read, arrays.OPTIONS, has_any_unit=True
+    ),
+    csv_table.SUFFIXES: _Format("a table", csv_file.read, csv_file.OPTIONS, has_any_unit=True),
     dichasus.SUFFIXES: _Format("a DICHASUS file", dichasus.read, dichasus.OPTIONS),
 }
 
@@ -61,19 +64,32 @@ class Import:
             _check_options(source, found, options)
 
     def __iter__(self) -> Iterator[Survey]:
+        corners_m = []
         for source, found in self._sources:
-            with _naming(source):
-                samples, pieces = found.read(source, self._options)
-                self.samples = samples if len(self._sources) == 1 else None
-                start = 0
-                for piece in pieces:
-                    shaped = self._shape(piece, pick_subcarriers=not found.has_rays)
-                    if self._options.run_per_file:
-                        shaped = replace(shaped, run=np.full(len(piece), str(source)))
-                    yield self._finite(shaped, source, start)
-                    start += len(piece)
-                if not start:
-                    raise SurveyError(f"{source.name} has no samples")
+            for piece in self._pieces(source, found):
+                if found.has_any_unit and piece.positions_m.size:
+                    corners_m += [piece.positions_m.min(axis=0), piece.positions_m.max(axis=0)]
+                yield piece
+        if corners_m and not self._options.position_unit and look_like_degrees(np.array(corners_m)):
+            raise SurveyError(
+                f"the positions span only {np.ptp(corners_m, axis=0).max():.2g}, so they look like "
+                "degrees; project them to a map grid in metres, as pyproj does, or else give "
+                "their --position-unit"
+            )
+
+    def _pieces(self, source: Path, found: _Format) -> Iterator[Survey]:
+        with _naming(source):
+            samples, pieces = found.read(source, self._options)
+            self.samples = samples if len(self._sources) == 1 else None
+            start = 0
+            for piece in pieces:
+                shaped = self._shape(piece, pick_subcarriers=not found.has_rays)
+                if self._options.run_per_file:
+                    shaped = replace(shaped, run=np.full(len(piece), str(source)))
+                yield self._finite(shaped, source, start)
+                start += len(piece)
+            if not start:
+                raise SurveyError(f"{source.name} has no samples")
 
     def _shape(self, piece: Survey, pick_subcarriers: bool) -> Survey:
         csi, shape, kept = piece.csi, self._options.shape, self._options.subcarriers

@@ -34,7 +34,9 @@ def name_axes(shape: tuple[int, ...], given: Sequence[str] | None) -> tuple[str,
     axes = tuple(given or SURVEY_AXES.get(len(shape), ()))
     if axes[len(shape) :] == ("subcarriers",):  # MATLAB drops a last axis of length 1.
         axes = axes[:-1]
-    if len(axes) != len(shape) or len(set(axes) & set(AXES)) < len(axes) or "samples" not in axes:
+    if unknown := [axis for axis in axes if axis not in AXES]:
+        raise SurveyError(f"--axes has {unknown[0]!r}; choose from {', '.join(AXES)}")
+    if not len(shape) == len(axes) == len(set(axes)) or "samples" not in axes:
         raise SurveyError(
             f"the CSI has shape {shape}; --axes must name each of its {len(shape)} axes once, "
             f"samples among them, from {', '.join(AXES)}"

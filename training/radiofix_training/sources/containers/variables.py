@@ -33,10 +33,14 @@ def find_variable(
 ) -> Variable:
     """The variable that an option names, or else the one called as the option is."""
     wanted = name or (UNNAMED if path.suffix.lower() == ".npy" else option)
-    alike = [found for found in variables if found.lower() == wanted.lower()]
+    spellings = wanted.lower(), wanted.lower().replace(".", "/")  # MATLAB writes `outer.inner`.
+    alike = [found for found in variables if found.lower() in spellings]
     if wanted in variables or len(alike) == 1:
         return variables[wanted if wanted in variables else alike[0]]
-    listed = [f"{key} {found.shape} {found.dtype.name}" for key, found in variables.items()]
+    listed = [
+        f"{key} {found.shape} {'struct' if found.dtype.names else found.dtype.name}"
+        for key, found in variables.items()
+    ]
     raise SurveyError(
         f"{path.name} has no variable {wanted!r}; it holds {', '.join(listed[:12]) or 'none'}"
         f"{' and more' if listed[12:] else ''}. "
