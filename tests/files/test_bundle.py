@@ -61,6 +61,19 @@ def test_a_missing_file_is_named(path, name):
         read_bundle(path)
 
 
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("yard", "there is no folder"),
+        ("site/a.onnx", "is a file"),
+        (".", "bundles inside it: site"),
+    ],
+)
+def test_a_path_that_is_no_bundle_is_told_for_what_it_is(path, name, message):
+    with pytest.raises(BundleError, match=message):
+        read_bundle(path.parent / name)
+
+
 @pytest.mark.parametrize("content", [b"", b'{"format_version": 1, "ki', b"[]", b"\xff\xfe", b"{}"])
 def test_a_damaged_manifest_is_refused(path, content):
     (path / MANIFEST).write_bytes(content)

@@ -87,6 +87,8 @@ def read_bundle(path: Path) -> Bundle:
     """Read a bundle, checking its format version and the hash of every file."""
     name = path.absolute().name
     try:
+        if not (path / MANIFEST).exists():
+            raise BundleError(f"cannot open bundle {name!r}: {_why_no_manifest(path)}")
         manifest = _read_manifest(path)
         files = {file: (path / file).read_bytes() for file in manifest.files}
     except OSError as error:
@@ -150,6 +152,14 @@ def _read_manifest(path: Path) -> _Manifest:
         return _Manifest.model_validate_json(text)
     except ValidationError as error:
         raise _invalid_manifest(path.name, error) from error
+
+
+def _why_no_manifest(path: Path) -> str:
+    if not path.is_dir():
+        return f"{path} is a file, not a folder" if path.exists() else f"there is no folder {path}"
+    inside = sorted(manifest.parent.name for manifest in path.glob(f"*/{MANIFEST}"))
+    hint = f"; choose one of the bundles inside it: {', '.join(inside[:8])}" if inside else ""
+    return f"{path} has no {MANIFEST}{hint}"
 
 
 def _invalid_manifest(name: str, error: ValidationError) -> BundleError:
