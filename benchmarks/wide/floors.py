@@ -49,8 +49,8 @@ def kalman(position_m, covariance_m2, times_s):
         covariances = covariances - gain @ covariances[:, :2]
 
 
-def water_fill(power_gains, noise_w, budget_w, uncertainty=None, **_):
-    """The powers with no caps or, under uncertainty, each channel's sorted draws."""
+def water_fill(power_gains, noise_w, budget_w, uncertainty=None, max_power_w=None, **_):
+    """The powers or, under uncertainty, each channel's sorted draws."""
     if uncertainty:
         errors = np.random.default_rng(0).standard_normal(
             (uncertainty["samples"], len(power_gains))
@@ -58,13 +58,22 @@ def water_fill(power_gains, noise_w, budget_w, uncertainty=None, **_):
         drawn = (np.sqrt(power_gains) + errors * uncertainty["amplitude_std"]) ** 2
         return np.sort(water_fill(drawn, noise_w, budget_w).T)
     floors_w = noise_w / power_gains
+    if max_power_w:  # The volume poured is linear in the level between the floors and the brims.
+        edges_w = np.concatenate([floors_w, floors_w + max_power_w])
+        order = edges_w.argsort()
+        edges_w, filling = edges_w[order], np.where(order < len(floors_w), 1, -1).cumsum()
+        poured_w = (filling[:-1] * np.diff(edges_w)).cumsum()
+        return np.clip(np.interp(budget_w, poured_w, edges_w[1:]) - floors_w, 0, max_power_w)
     counts = np.arange(1, floors_w.shape[-1] + 1)
     level_w = ((budget_w + np.sort(floors_w).cumsum(axis=-1)) / counts).min(axis=-1, keepdims=True)
     return np.maximum(level_w - floors_w, 0)
 
 
-def ranked_errors(position_m, true_m, variance_m2):
-    """The errors' percentiles, and their running RMSE in order of variance."""
-    error_m = np.hypot(*(position_m - true_m).T)
-    ranked_m = error_m[np.argsort(variance_m2.sum(axis=1))]
-    return np.percentile(error_m, [50, 90, 99]), np.cumsum(ranked_m**2)
+def ranked_errors(position_m, true_m, covariance_m2):
+    """The errors' percentiles, their running sums by variance and by size, and their distances."""
+    x_m, y_m = (position_m - true_m).T
+    (xx, xy), (_, yy) = covariance_m2.T
+    squared_m2 = x_m**2 + y_m**2
+    ranked = np.sort(squared_m2).cumsum(), squared_m2[np.argsort(xx + yy)].cumsum()
+    distances = (x_m**2 * yy - 2 * x_m * y_m * xy + y_m**2 * xx) / (xx * yy - xy**2)
+    return np.percentile(np.sqrt(squared_m2), [50, 90, 99]), ranked, distances

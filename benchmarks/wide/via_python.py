@@ -30,7 +30,7 @@ def rows():
     for feature, (sizes, unit, request) in inputs.POWER.items():
         yield row(feature, sizes, unit, allocating, request)
     yield row("Open a bundle", (1, 3, 30), "members", loading)
-    yield row("Evaluate", (100, 4_000, 40_000), "samples", scoring)
+    yield row("Score fixes", (100, 4_000, 40_000), "samples", scoring)
 
 
 def measure(job, sizes):
@@ -87,5 +87,5 @@ def scoring(samples):
     survey = read_survey(inputs.street(samples))
     fixes = Localiser.load(OUTDOOR).locate(survey.csi)
     yield partial(score, fixes, survey.positions_m)
-    columns = fixes.position_m, survey.positions_m, fixes.total_variance_m2
+    columns = fixes.position_m, survey.positions_m, fixes.region.covariance_m2
     yield partial(floors.ranked_errors, *columns)

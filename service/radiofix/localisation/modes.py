@@ -25,20 +25,27 @@ def modes_compete(components: Floats, far_m: float) -> Bools:
     return compete
 
 
+def modes_of(components: Floats, origin_m: Floats) -> list[list[Mode]]:
+    """Merge each sample's components, (batch, components, 6), around the heaviest that remains."""
+    components = components.astype(np.float64)
+    remaining = components[..., WEIGHT] / components[..., WEIGHT].sum(axis=1, keepdims=True)
+    modes: list[list[Mode]] = [[] for _ in components]
+    while len(rows := (remaining.sum(axis=1) >= LIGHTEST_MODE).nonzero()[0]):
+        mixtures, top = components[rows], components[rows, remaining[rows].argmax(axis=1), None]
+        apart_m = mixtures[..., MEAN] - top[..., MEAN]
+        spread_m2 = mixtures[..., VARIANCE] + top[..., VARIANCE]
+        merged = np.where(
+            np.vecdot(apart_m, apart_m / spread_m2) > SAME_PLACE**2, 0, remaining[rows]
+        )
+        remaining[rows] -= merged
+        weight = merged.sum(axis=1, keepdims=True)
+        place = Moments.of(mixtures, merged / weight)
+        table = np.hstack([weight, place.mean_m + origin_m, place.total_m2.diagonal(0, 1, 2)])
+        for row, (share, x_m, y_m, x_m2, y_m2) in zip(rows.tolist(), table.tolist(), strict=True):
+            if share >= LIGHTEST_MODE:
+                modes[row].append(Mode(share, (x_m, y_m), (x_m2, y_m2)))
+    return [sorted(listed, reverse=True) for listed in modes]
+
+
 def list_modes(components: Floats, origin_m: Floats) -> list[Mode]:
-    """Merge one sample's components, (components, 6), around the heaviest that remains."""
-    remaining = components[np.argsort(-components[:, WEIGHT])].astype(np.float64)
-    remaining[:, WEIGHT] /= remaining[:, WEIGHT].sum()
-    modes = []
-    while remaining[:, WEIGHT].sum() >= LIGHTEST_MODE:
-        apart_m = remaining[:, MEAN] - remaining[0, MEAN]
-        spread_m2 = remaining[:, VARIANCE] + remaining[0, VARIANCE]
-        near = (apart_m**2 / spread_m2).sum(axis=1) <= SAME_PLACE**2
-        place, remaining = remaining[near], remaining[~near]
-        weight = float(place[:, WEIGHT].sum())
-        if weight >= LIGHTEST_MODE:
-            mean_m, data_m2, model_m2 = Moments.of(place[None], place[None, :, WEIGHT] / weight)
-            x_m, y_m = (mean_m[0] + origin_m).tolist()
-            x_m2, y_m2 = (data_m2 + model_m2)[0].diagonal().tolist()
-            modes.append(Mode(weight, (x_m, y_m), (x_m2, y_m2)))
-    return sorted(modes, reverse=True)
+    return modes_of(components[None], origin_m)[0]

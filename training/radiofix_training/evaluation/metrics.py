@@ -60,24 +60,21 @@ def confidence_curves(error_m: Floats, variance_m2: Floats, steps: int = 100) ->
     removed = np.arange(steps)
     kept = len(error_m) - len(error_m) * removed // steps
 
-    def rmse_left_m(badness: Floats) -> Floats:
-        # Fixes that tie share their squared error, so the order of the file counts for nothing.
-        _, tie, counts = np.unique(badness, return_inverse=True, return_counts=True)
-        squares_m2 = np.repeat(np.bincount(tie, error_m**2) / counts, counts)
-        rmse_m: Floats = np.sqrt(np.cumsum(squares_m2)[kept - 1] / kept)
+    def rmse_left_m(best_first_m2: Floats) -> Floats:
+        rmse_m: Floats = np.sqrt(np.cumsum(best_first_m2)[kept - 1] / kept)
         return rmse_m
 
-    return Curves(removed / steps, rmse_left_m(variance_m2), rmse_left_m(error_m))
+    # Fixes that tie share their squared error, so the order of the file counts for nothing.
+    _, tie, counts = np.unique(variance_m2, return_inverse=True, return_counts=True)
+    by_variance_m2 = np.repeat(np.bincount(tie, error_m**2) / counts, counts)
+    return Curves(removed / steps, rmse_left_m(by_variance_m2), rmse_left_m(np.sort(error_m**2)))
 
 
 def error_scores(error_m: Floats) -> dict[str, float]:
     """The scores that need no uncertainty, so that a baseline has them too."""
-    quantiles_m = np.percentile(error_m, PERCENTILES).tolist()
-    return {
-        "rmse_m": float(np.sqrt(np.mean(error_m**2))),
-        "median_m": float(np.median(error_m)),
-        **{f"p{rank}_m": value for rank, value in zip(PERCENTILES, quantiles_m, strict=True)},
-    }
+    quantiles_m = np.percentile(np.sort(error_m), PERCENTILES).tolist()  # Quicker once sorted
+    ranked = {f"p{rank}_m": value for rank, value in zip(PERCENTILES, quantiles_m, strict=True)}
+    return {"rmse_m": float(np.sqrt(np.mean(error_m**2))), "median_m": ranked["p50_m"], **ranked}
 
 
 def errors_m(position_m: Floats, true_m: Floats) -> Floats:
@@ -126,7 +123,7 @@ class Outcomes:
             samples=len(heard.ok),
             no_signal=len(self.ok) - len(heard.ok),
             **error_scores(heard.error_m),
-            auco_m=heard.curves().auco_m,
+            auco_m=confidence_curves(heard.error_m, heard.variance_m2).auco_m,
             coverage=float(heard.covered.mean()),
             ok_share=float(heard.ok.mean()),
             coverage_ok=float(heard.covered[heard.ok].mean()) if heard.ok.any() else None,
