@@ -5,6 +5,8 @@ DEV := $(RUN) --all-extras
 
 export ORT_DISABLE_TELEMETRY := 1
 export UV_COMPILE_BYTECODE := 1
+# The locked pysimdjson and h5py have no wheels for 3.14. If need be, uv downloads an older Python.
+export UV_PYTHON ?= >=3.11,<3.14
 
 .PHONY: serve install test test-system lint openapi models
 
