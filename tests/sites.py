@@ -8,11 +8,13 @@ ROOM_M = np.array([20.0, 10.0])
 WAVELENGTH_M = 0.125
 
 
-def room_csi(positions_m, rows=4, columns=8, subcarriers=1, station_y_m=4.0):
+def room_csi(
+    positions_m, rows=4, columns=8, subcarriers=1, station_y_m=4.0, strengths=(1.0, 0.4, 0.3)
+):
     """(samples, rows, columns, subcarriers): the direct path and one bounce off each side wall."""
     x, y = positions_m.T
     csi = np.zeros((len(x), rows, columns, subcarriers), np.complex64)
-    for image_y, strength in [(y, 1.0), (-2 - y, 0.4), (2 * ROOM_M[1] + 2 - y, 0.3)]:
+    for image_y, strength in zip([y, -2 - y, 2 * ROOM_M[1] + 2 - y], strengths, strict=True):
         towards = np.stack([x + 5, image_y - station_y_m, np.full_like(x, -6.0)])
         distance = np.linalg.norm(towards, axis=0)
         _, across, up = (towards / distance)[..., None, None, None]

@@ -100,7 +100,8 @@ def test_pure_noise_at_a_plausible_level_is_unlike_the_survey(localiser, rng):
 
 @pytest.mark.parametrize("scale", [1e-30, 1e-3, 1e3, 1e12])
 def test_csi_in_other_units_is_unlike_the_survey(localiser, scale):
-    assert giving(localiser.locate(CSI[:100] * scale), "unlike_survey").all()
+    fixes = localiser.locate(CSI[:100] * scale)
+    assert (giving(fixes, "unlike_survey") & giving(fixes, "level_outside_survey")).all()
 
 
 def test_a_transmitter_beyond_the_survey_is_flagged_or_covered(localiser):

@@ -27,7 +27,8 @@ class Evidence(NamedTuple):
     nets: Moments
     components: Floats  # (batch, components, 6): the nets', with weights that sum to 1
     misfit: Floats  # (batch,), at the nets' position
-    in_range: Bools  # (batch,): whether the level is one that the survey makes plausible
+    genuine: Floats  # (batch,): the nets' chance that the site, as surveyed, made the sample
+    odd_level: Bools  # (batch,): whether the survey makes the level implausible
     places_m: Floats | None = None  # (batch, places, 2), if the memory was searched
     place_misfit: Floats | None = None
     cues: Cues | None = None
@@ -41,18 +42,20 @@ class Experts(NamedTuple):
 
     def consult(self, snapshots: Snapshots, search: bool) -> Evidence:
         mixtures = self.ensemble(self.layout.features(snapshots))
-        nets = pooled(mixtures)
-        components = mixtures.reshape(len(mixtures), -1, 6)
-        components[..., WEIGHT] /= mixtures.shape[1]
+        nets, (batch, members) = pooled(mixtures), mixtures.shape[:2]
+        components = mixtures.reshape(batch, -1, 6)
+        total = components[..., WEIGHT].sum(axis=1)
+        components[..., WEIGHT] /= total[:, None]
         vectors = self.memory.vectors(snapshots)
         misfit = self.memory.misfit(vectors, nets.mean_m)
         lowest_db, highest_db = self.layout.level_db
-        in_range = (snapshots.level_db >= lowest_db) & (snapshots.level_db <= highest_db)
+        odd_level = (snapshots.level_db < lowest_db) | (snapshots.level_db > highest_db)
+        evidence = Evidence(nets, components, misfit, total / members, odd_level)
         if not search:
-            return Evidence(nets, components, misfit, in_range)
+            return evidence
         places = self.memory.recall(vectors, snapshots)
         cues = Cues.of(nets, misfit, places, self.unit_m2)
-        return Evidence(nets, components, misfit, in_range, places.position_m, places.misfit, cues)
+        return evidence._replace(places_m=places.position_m, place_misfit=places.misfit, cues=cues)
 
 
 class Verdict(NamedTuple):
@@ -62,7 +65,7 @@ class Verdict(NamedTuple):
 
 
 def weigh(evidence: Evidence, gate: Gate | None, unit_m2: float) -> Verdict:
-    nets, components, misfit, _, places_m, place_misfit, cues = evidence
+    nets, components, misfit, *_, places_m, place_misfit, cues = evidence
     if gate is None or places_m is None or place_misfit is None or cues is None:
         return Verdict(nets, components, misfit)
     log_odds, votes = gate.log_odds(cues), gate.votes(nets, places_m, cues, unit_m2)
@@ -81,12 +84,15 @@ class Judge(BaseModel):
     gate: Gate | None  # None where searching the memory did not help
     shape: RegionShape
     worst_misfit: float
+    least_genuine: float = 0.0
     far_m: float  # Modes closer than this are not rivals
 
     def estimate(self, evidence: Evidence, area: SurveyedArea) -> Estimate:
         moments, components, misfit = weigh(evidence, self.gate, self.unit_m2)
+        strange = (misfit > self.worst_misfit) | (evidence.genuine < self.least_genuine)
         flags = (
-            Reason.UNLIKE_SURVEY.value * ((misfit > self.worst_misfit) | ~evidence.in_range)
+            Reason.UNLIKE_SURVEY.value * (strange | evidence.odd_level)
+            + Reason.LEVEL_OUTSIDE_SURVEY.value * evidence.odd_level
             + Reason.OUTSIDE_SURVEYED_AREA.value * ~area.holds(moments.mean_m + area.origin_m)
             + Reason.COMPETING_MODES.value * modes_compete(components, self.far_m)
         )

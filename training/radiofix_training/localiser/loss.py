@@ -47,6 +47,12 @@ def distance_loss(head: Head, positions: Any) -> Any:
     return tf.math.log(tf.reduce_mean(squared**0.75))
 
 
+def telling_loss(genuine_log_odds: Any, forged_log_odds: Any) -> Any:
+    """Cross-entropy, with the two kinds of sample counting equally."""
+    missed, doubted = tf.nn.softplus(forged_log_odds), tf.nn.softplus(-genuine_log_odds)
+    return (tf.reduce_mean(missed) + tf.reduce_mean(doubted)) / 2
+
+
 def _mean(head: Head) -> Any:
     return tf.reduce_sum(tf.exp(head.log_weight)[..., None] * head.mean, axis=1)
 

@@ -10,6 +10,7 @@ from radiofix_training.localiser.frame import Frame
 from radiofix_training.tensorflow_setup import keras, tf
 
 COMPONENTS = 3
+ROBUST_OUTPUTS = 6 * COMPONENTS + 1
 PAPER_WIDTH, PAPER_DEPTH = 256, 4
 VARIANCE_FLOOR = 1e-10  # Softplus reaches exactly 0, and duplicate rows drive it there.
 
@@ -66,15 +67,26 @@ def robust_network(features: int, width: int, blocks: int, rng: np.random.Genera
     for _ in range(blocks):
         normalised = keras.layers.LayerNormalization(center=False, scale=False)(state)
         state = state + dense(width, 0.2)(dense(width, activation="silu")(normalised))
-    return keras.Model(inputs, dense(6 * COMPONENTS, 0.01)(keras.activations.silu(state)))
+    return keras.Model(inputs, dense(ROBUST_OUTPUTS, 0.01)(keras.activations.silu(state)))
 
 
-def robust_head(outputs: Any) -> Head:
-    """Tilted components, whose spread is learnt in logs: it spans four decades on one site."""
-    values = tf.reshape(outputs, (-1, COMPONENTS, 6))
+def robust_head(outputs: Any) -> tuple[Head, Any]:
+    """Tilted components, and (batch, 1) the log odds that the sample is genuine.
+
+    A component's spread is learnt in logs: it spans four decades on one site.
+    """
+    values = tf.reshape(outputs[:, :-1], (-1, COMPONENTS, 6))
     deviation = tf.exp(tf.minimum(values[..., 3:5] - 1, 2.0)) + 1e-4
     log_weight = tf.nn.log_softmax(values[..., 0])
-    return Head(log_weight, values[..., 1:3], deviation, 0.98 * tf.tanh(values[..., 5]))
+    head = Head(log_weight, values[..., 1:3], deviation, 0.98 * tf.tanh(values[..., 5]))
+    return head, outputs[:, -1:]
+
+
+def robust_mixture(outputs: Any, frame: Frame) -> Any:
+    """The mixture as it is served: its weights sum to the chance that the sample is genuine."""
+    head, log_odds = robust_head(outputs)
+    log_genuine = -tf.nn.softplus(tf.minimum(-log_odds, 30.0))  # Never 0 in float32
+    return head._replace(log_weight=head.log_weight + log_genuine).in_metres(frame)
 
 
 def bake_dropout(

@@ -8,6 +8,7 @@ import { call, refresher } from "./service.js";
 const CLEANEST_SNR_DB = 50;
 const REASONS = {
   unlike_survey: "The CSI is unlike what was surveyed here.",
+  level_outside_survey: "The CSI is much stronger or weaker than the survey's. Is it in the same units?",
   outside_surveyed_area: "The fix lies outside the surveyed area.",
   competing_modes: "Two places far apart both fit the CSI.",
 };
@@ -64,7 +65,7 @@ async function addUpload() {
   }
 }
 
-/** List the examples and then these. Choose the first of these, or else the middle example. */
+/** List the examples and then these. Choose the first of these, or else the first example. */
 function offer(uploaded) {
   const examples = site.examples.map(({ csi, position_m: truth }) => {
     const name = `Example at ${truth.map((metres) => metres.toFixed(1)).join(", ")}`;
@@ -72,7 +73,7 @@ function offer(uploaded) {
   });
   samples = [...examples, ...uploaded];
   byId("sample").replaceChildren(...samples.map(({ name }) => new Option(name)));
-  byId("sample").selectedIndex = uploaded.length ? examples.length : Math.floor(examples.length / 2);
+  byId("sample").selectedIndex = uploaded.length ? examples.length : 0;
 }
 
 function pick(index) {

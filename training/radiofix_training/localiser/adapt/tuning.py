@@ -5,6 +5,7 @@ import onnx
 from onnx import numpy_helper
 
 from radiofix.arrays import Bools
+from radiofix_training.localiser.network import ROBUST_OUTPUTS
 from radiofix_training.localiser.robust.folds import Fold, Part
 from radiofix_training.localiser.robust.member import Plan, RobustJob, shape_of
 from radiofix_training.localiser.robust.study import Study
@@ -15,6 +16,7 @@ from radiofix_training.localiser.workers import Weights
 PARTS = 12
 STEPS, BATCH, RATE = 400, 128, 5e-4
 FEWEST_FOLDS = 3
+SURE = 20.0  # Log odds
 WORTH_TUNING = 0.9  # Tuned nets are kept only if they leave this share of the error.
 
 
@@ -58,7 +60,10 @@ def read_weights(member: bytes) -> Weights:
     for product in (node for node in graph.node if node.op_type == "MatMul"):
         addition = next(node for node in graph.node if product.output[0] in node.input)
         weights += [stored[product.input[1]], stored[addition.input[1]]]
-    return weights
+    # A net with no output for being genuine takes every sample to be so.
+    *inner, kernel, bias = weights
+    missing = (0, ROBUST_OUTPUTS - len(bias))
+    return [*inner, np.pad(kernel, ((0, 0), missing)), np.pad(bias, missing, constant_values=SURE)]
 
 
 def _job(

@@ -44,6 +44,7 @@ def fit_judge(
         gate=gate,
         shape=_fit_shape(some, weigh(some.evidence, gate, unit_m2), places, unit_m2),
         worst_misfit=_worst_misfit(weigh(trials.evidence, gate, unit_m2).misfit, trials),
+        least_genuine=_least_genuine(trials),
         far_m=0.05 * float(np.hypot(*np.ptp(positions_m, axis=0))),
     )
 
@@ -52,12 +53,13 @@ def relax_judge(judge: Judge, trials: Trials) -> Judge:
     """The same judge, accepting what a new survey shows to be honest."""
     misfit = weigh(trials.evidence, judge.gate, judge.unit_m2).misfit
     worst = max(judge.worst_misfit, _worst_misfit(misfit, trials))
-    return judge.model_copy(update={"worst_misfit": worst})
+    least = min(judge.least_genuine, _least_genuine(trials))
+    return judge.model_copy(update={"worst_misfit": worst, "least_genuine": least})
 
 
 def _fit_gate(trials: Trials, site: Floats, places: int, unit_m2: float) -> Gate:
     """Maximum likelihood, with the voters as the components of a mixture."""
-    nets, _, _, _, places_m, _, cues = trials.evidence
+    nets, *_, places_m, _, cues = trials.evidence
     if places_m is None or cues is None:
         raise ValueError("the trials did not search the memory")
     searches = cues.places.shape[1]
@@ -111,6 +113,13 @@ def _worst_misfit(misfit: Floats, trials: Trials) -> float:
     surveyed = misfit[trials.condition == Condition.AS_SURVEYED]
     limit = min(np.quantile(honest, 0.99), np.quantile(noise, 0.003))
     return float(max(limit, np.quantile(surveyed, 0.8)))
+
+
+def _least_genuine(trials: Trials) -> float:
+    """Below that of nearly every honest sample, in each condition by itself."""
+    honest = np.unique(trials.condition[trials.condition <= Condition.ORDINARY_RECEIVER])
+    groups = (trials.evidence.genuine[trials.condition == condition] for condition in honest)
+    return float(min(np.quantile(group, 0.01, method="lower") for group in groups))
 
 
 def _typical_error(trials: Trials, verdict: Verdict) -> float:

@@ -13,8 +13,14 @@ from radiofix.localisation.features import FeatureLayout
 from radiofix.localisation.snapshots import Snapshots
 from radiofix_training.export import export_onnx
 from radiofix_training.localiser.frame import Frame
-from radiofix_training.localiser.loss import distance_loss, negative_log_likelihood, summary_loss
-from radiofix_training.localiser.network import Head, robust_head, robust_network
+from radiofix_training.localiser.loss import (
+    distance_loss,
+    negative_log_likelihood,
+    summary_loss,
+    telling_loss,
+)
+from radiofix_training.localiser.network import Head, robust_head, robust_mixture, robust_network
+from radiofix_training.localiser.robust.forgeries import FORGED_SHARE, forge
 from radiofix_training.localiser.robust.observations import Observations
 from radiofix_training.localiser.robust.receivers import FAILING, FAILING_SHARE, IN_TRAINING
 from radiofix_training.localiser.robust.soap import Soap
@@ -22,7 +28,8 @@ from radiofix_training.localiser.splits import count_places
 from radiofix_training.localiser.workers import Weights
 from radiofix_training.tensorflow_setup import tf
 
-DISTANCE_WEIGHT, WEIGHT_DECAY = 4.0, 0.01
+DISTANCE_WEIGHT, TELLING_WEIGHT, FORGED_WEIGHT = 4.0, 2.0, 0.05
+WEIGHT_DECAY = 0.01
 
 
 class Plan(NamedTuple):
@@ -69,16 +76,10 @@ class RobustJob:
             network.set_weights(_shifted(self.start, centre))
         variables = [variable.value for variable in network.trainable_variables]
         optimiser = Soap(variables, WEIGHT_DECAY)
-        failing = int(FAILING_SHARE * self.plan.batch)
 
         def step(features: Any, positions: Any, rate: Any) -> Any:
             with tf.GradientTape() as tape:
-                head = robust_head(network(features - centre))
-                loss = (
-                    negative_log_likelihood(head, positions) + summary_loss(head, positions)
-                ) / 2
-                sound = Head(*(part[failing:] for part in head))
-                loss += DISTANCE_WEIGHT * distance_loss(sound, positions[failing:])
+                loss = _loss(network(features - centre), positions)
             gradients, _ = tf.clip_by_global_norm(tape.gradient(loss, variables), 1.0)
             optimiser.apply(gradients, rate)
             return gradients
@@ -98,19 +99,43 @@ class RobustJob:
 
     def _features(self, rows: Ints, rng: np.random.Generator) -> Floats:
         """Each sample through a receiver that it has never been through before."""
-        failing = int(FAILING_SHARE * len(rows))
+        failing, sound, forged = (
+            self.seen.snapshots.take(rows[part]) for part in _parts(len(rows))
+        )
         heard = [
-            receivers.hear(self.seen.snapshots.take(part), self.subcarriers, rng)
-            for receivers, part in ((FAILING, rows[:failing]), (IN_TRAINING, rows[failing:]))
+            FAILING.hear(failing, self.subcarriers, rng),
+            IN_TRAINING.hear(Snapshots.join([sound, forge(forged, rng)]), self.subcarriers, rng),
         ]
         return self.layout.features(Snapshots.join(heard))
+
+
+def _parts(batch: int) -> tuple[slice, slice, slice]:
+    """The rows of a batch that a failing receiver hears, the sound ones, and the forged ones."""
+    failing, forged = int(FAILING_SHARE * batch), int(FORGED_SHARE * batch)
+    return slice(failing), slice(failing, -forged), slice(-forged, None)
+
+
+def _loss(outputs: Any, positions: Any) -> Any:
+    head, log_odds = robust_head(outputs)
+    _, sound, forged = _parts(positions.shape[0])
+    genuine = slice(forged.start)
+
+    def of(rows: slice) -> tuple[Head, Any]:
+        return Head(*(part[rows] for part in head)), positions[rows]
+
+    return (
+        (negative_log_likelihood(*of(genuine)) + summary_loss(*of(genuine))) / 2
+        + DISTANCE_WEIGHT * distance_loss(*of(sound))
+        + FORGED_WEIGHT * negative_log_likelihood(*of(forged))
+        + TELLING_WEIGHT * telling_loss(log_odds[genuine], log_odds[forged])
+    )
 
 
 def export_member(weights: Weights, frame: Frame, examples: Floats) -> bytes:
     network = robust_network(len(weights[0]), *shape_of(weights), np.random.default_rng(0))
     network.set_weights(weights)
     return export_onnx(
-        lambda inputs: robust_head(network(inputs)).in_metres(frame), examples, (INPUT, OUTPUT)
+        lambda inputs: robust_mixture(network(inputs), frame), examples, (INPUT, OUTPUT)
     )
 
 
