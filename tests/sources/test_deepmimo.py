@@ -93,8 +93,9 @@ def test_stations_stack_in_the_order_given(imported):
 
 
 def test_the_default_radio_is_the_papers(run_import):
-    assert "12 samples of shape (8, 16, 1) to out.npz. 3 are all zero" in run_import(
-        "city --station 2"
+    assert (
+        "12 samples of 8 rows × 16 columns × 1 subcarrier to out.npz. 3 are all zero"
+        in run_import("city --station 2")
     )
 
 

@@ -76,7 +76,9 @@ def test_a_batch_that_no_path_reaches_is_all_zeros():
 def test_the_command_writes_a_survey_and_its_map(tmp_path):
     out, plan = tmp_path / "indoor.npz", tmp_path / "plan.png"
     options = ["--spacing-m", 2, "--array", "2x4", "--subcarriers", "0:1024:256", "--map", plan]
-    assert "30 samples of shape (2, 4, 4)" in run("indoor", "--out", out, *options)
+    assert "30 samples of 2 rows × 4 columns × 4 subcarriers" in run(
+        "indoor", "--out", out, *options
+    )
     assert 0.3 < read_survey(out).los.mean() < 0.9
     assert plan.read_bytes().startswith(b"\x89PNG")
 

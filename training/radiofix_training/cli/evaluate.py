@@ -29,7 +29,7 @@ def evaluate(
     ] = None,
     confidence: Annotated[float, typer.Option(help="Of the regions that are scored.")] = 0.95,
 ) -> None:
-    """Score a localiser on a survey: its errors, and how honest its uncertainty is."""
+    """Score a localiser's errors and regions on a survey."""
     from radiofix import Localiser
     from radiofix.files.outputs import check_output
     from radiofix.files.survey import SurveyFile

@@ -17,6 +17,10 @@ def _name(text: str) -> Any:
     return typer.Option(help=text, metavar="NAME")
 
 
+def _unit(text: str) -> Any:
+    return typer.Option(help=text, case_sensitive=False)
+
+
 def _switch(name: str, text: str) -> Any:
     return typer.Option(name, help=text)
 
@@ -42,15 +46,15 @@ def import_(
     ] = None,
     subcarriers: radio.Subcarriers = None,
     amplitude_unit: Annotated[
-        Literal["linear", "db"] | None, typer.Option(case_sensitive=False)
+        Literal["linear", "db"] | None, _unit("Needed with --amplitude.")
     ] = None,
-    phase_unit: Annotated[Literal["rad", "deg"] | None, typer.Option(case_sensitive=False)] = None,
+    phase_unit: Annotated[Literal["rad", "deg"] | None, _unit("[default: rad]")] = None,
     positions: Annotated[str | None, _name("The variable with the positions, or X,Y.")] = None,
     positions_file: Annotated[
-        Path | None, typer.Option(help="Another file that has them.", exists=True, dir_okay=False)
+        Path | None, typer.Option(help="A file with the positions.", exists=True, dir_okay=False)
     ] = None,
     position_unit: Annotated[
-        Literal["m", "cm", "mm", "km", "ft"] | None, typer.Option(case_sensitive=False)
+        Literal["m", "cm", "mm", "km", "ft"] | None, _unit("[default: m; for KU Leuven, mm]")
     ] = None,
     at: Annotated[
         tuple[float, float] | None, typer.Option(help="Where every sample was.", metavar="X Y")
@@ -128,9 +132,15 @@ def import_(
         from radiofix_training.sources.importing import Import
 
         pieces = Import(sources, options)
-        typer.echo(write_with_progress(pieces, out, lambda: pieces.samples))
+        written = write_with_progress(pieces, out, lambda: pieces.samples)
     if pieces.skipped:
         typer.echo(f"Left out {pieces.skipped:,} with NaN, infinite or missing values.")
+    from_matlab = any(source.suffix.lower() == ".mat" for source in sources)
+    if from_matlab and not (axes or shape or subcarriers) and len(written) == 2 and written[1] > 1:
+        typer.echo(
+            f"If that is really a planar array of {written[0]} × {written[1]} antennas, whose one "
+            "subcarrier MATLAB dropped, import it again with --axes samples,rows,columns."
+        )
 
 
 def _parse_rows(text: str | None) -> range | None:

@@ -37,7 +37,10 @@ def train_power(
     ] = None,
     seed: Annotated[int, typer.Option(help="Of the examples and the first weights.")] = 0,
 ) -> None:
-    """Train a net that predicts the water level, on exact solutions for Rayleigh channels."""
+    """Train a net that predicts the water level.
+
+    It learns from exact solutions for Rayleigh channels.
+    """
     from radiofix.files.bundle import check_destination, write_bundle
     from radiofix.progress import progress_bars
     from radiofix_training.power.recipe import plan
@@ -61,16 +64,21 @@ def train_power(
 
 @experiments.command("power")
 def reproduce_power(
-    out: Annotated[Path, typer.Option(help="The folder to write into.", metavar="DIR")],
+    out: Annotated[
+        Path, typer.Option(help="The folder to write into.", metavar="DIR", file_okay=False)
+    ],
     seeds: Annotated[int, typer.Option(min=1, help="Trainings of each architecture.")] = 5,
     epochs: Annotated[int, typer.Option(min=1, help="Of each training.")] = 1000,
     channel_sets: Annotated[
         int, typer.Option(min=1, max=20_000, help="Sets of channels that KL is the median over.")
     ] = 100,
 ) -> None:
-    """Li et al.'s Figs. 1c, 1d and 2 and Table II, beside the published values."""
-    out.mkdir(parents=True, exist_ok=True)
+    """Reproduce Li et al.
+
+    Writes Figs. 1c, 1d and 2, and Table II beside the published values.
+    """
     with needs_extra("train"):
         from radiofix_training.papers.li.reproduce import reproduce
 
+    out.mkdir(parents=True, exist_ok=True)
     typer.echo(reproduce(out, seeds, epochs, channel_sets))

@@ -34,7 +34,10 @@ def localisation(
     seed: Annotated[int, typer.Option(min=0, help="Of the split and the training.")] = 0,
     robust: Annotated[bool, typer.Option(help="Show the default recipe too.")] = True,
 ) -> None:
-    """Salihu et al.'s Figs. 2 to 4, and whether each claim holds. A rerun reuses what is done."""
+    """Reproduce Salihu et al.
+
+    Writes Figs. 2 to 4, and whether each claim holds. A rerun reuses what is done.
+    """
     with needs_extra("train"):
         from radiofix_training.localiser.options import Options
         from radiofix_training.papers.salihu.reproduce import reproduce

@@ -85,7 +85,7 @@ def simulate(
         from radiofix_training.sources.simulation import tracing
         from radiofix_training.sources.simulation.plan import draw_plan
     pieces = tracing.simulate(site, grid_m, chosen, receiver)
-    typer.echo(write_with_progress(pieces, out, lambda: len(grid_m)))
+    write_with_progress(pieces, out, lambda: len(grid_m))
     if plan:
         draw_plan(SurveyFile(out), site, chosen, plan)
 

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+import typer
+
 from radiofix.files.survey import Survey, has_signal, write_survey
 from radiofix.progress import progress_bars
 
 
 def write_with_progress(
     pieces: Iterable[Survey], out: Path, total: Callable[[], int | None]
-) -> str:
-    """Returns a sentence on what was written. `total` gives the samples due, once it knows."""
+) -> tuple[int, ...]:
+    """Returns the shape of one sample. `total` gives the samples due, once it knows."""
     silent = 0
     shape: tuple[int, ...] = ()
 
@@ -27,4 +29,14 @@ def write_with_progress(
         samples = write_survey(counted(), out)
         bars.update(bar, total=samples)
     note = f" {silent:,} are all zero, and training will drop them." if silent else ""
-    return f"Wrote {samples:,} samples of shape {shape} to {out}.{note}"
+    typer.echo(f"Wrote {samples:,} samples of {_in_words(shape)} to {out}.{note}")
+    return shape
+
+
+def _in_words(shape: tuple[int, ...]) -> str:
+    """Named axes let the user see a misread layout, which the lengths alone would hide."""
+    axes = ("antenna", "subcarrier") if len(shape) == 2 else ("row", "column", "subcarrier")
+    return " × ".join(
+        f"{length:,} {axis}{'' if length == 1 else 's'}"
+        for length, axis in zip(shape, axes, strict=True)
+    )
