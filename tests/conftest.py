@@ -13,6 +13,14 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 BUNDLES = Path(__file__).parent / "bundles"
 
 
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    """Work in a scratch folder where the docs' paths to the shipped models hold."""
+    (tmp_path / "models").symlink_to(Path(__file__).parents[1] / "models")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
 @pytest.fixture(scope="session")
 def paper_bundle():
     """Two `paper` members, trained on `room_survey(3000)` and stored in format 1."""

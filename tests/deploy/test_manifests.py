@@ -16,9 +16,8 @@ def test_compose_publishes_on_loopback_only_and_gives_prometheus_the_key():
     ports = [port for service in compose["services"].values() for port in service.get("ports", ())]
     assert len(ports) == 3
     assert all(port.startswith("127.0.0.1:") for port in ports)
-    (job,) = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())[
-        "scrape_configs"
-    ]
+    prometheus = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())
+    (job,) = prometheus["scrape_configs"]
     (key,) = compose["services"]["prometheus"]["configs"]
     assert key["target"] == job["authorization"]["credentials_file"]
     assert "RADIOFIX_API_KEY" in compose["configs"][key["source"]]["content"]

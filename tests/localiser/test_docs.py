@@ -1,6 +1,5 @@
-"""The Python example of docs/bundles.md and the README's request, on the shipped models."""
+"""The examples of docs/bundles.md and the README's request, on the shipped models."""
 
-import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,19 +11,24 @@ from radiofix import Localiser
 from radiofix.files.survey import read_survey
 from radiofix_training.evaluation.metrics import score
 from tests.localisation.claims import margin
+from tests.pages import blocks, commands, run_python, run_radiofix
 
-ROOT = Path(__file__).parents[2]
 MODELS = Path(files("radiofix_models"))
 
 
 def test_the_python_example_runs(capsys):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/bundles.md").read_text(), re.DOTALL)
-    exec(code, {})
+    run_python("docs/bundles.md")
     assert capsys.readouterr().out.startswith("ok [")
 
 
+def test_the_inspect_example_gives_the_version(clone):
+    assert Localiser.load(MODELS / "outdoor").version in run_radiofix(
+        commands("docs/bundles.md")[0]
+    )
+
+
 def test_the_readme_shows_what_the_shipped_model_answers():
-    (shown,) = re.findall(r"```json\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    (shown,) = blocks("README.md", "json")
     reply, csi = orjson.loads(shown), orjson.loads((MODELS / "examples/outdoor.json").read_bytes())
     localiser = Localiser.load(MODELS / "outdoor")
     fixes = localiser.locate(np.array(csi["csi"]["real"]) + 1j * np.array(csi["csi"]["imag"]))

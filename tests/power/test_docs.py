@@ -1,14 +1,13 @@
 import doctest
-from pathlib import Path
 
 import pytest
 
+from tests.pages import text
 
-@pytest.mark.parametrize("page", ["power.md", "power-uncertainty.md"])
+
+@pytest.mark.parametrize("page", ["docs/power.md", "docs/power-uncertainty.md"])
 def test_the_examples_print_what_the_page_shows(page):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    results = doctest.DocTestRunner().run(
-        doctest.DocTestParser().get_doctest(text, {}, page, "", 0)
-    )
+    examples = doctest.DocTestParser().get_doctest(text(page), {}, page, "", 0)
+    results = doctest.DocTestRunner().run(examples)
     assert results.attempted
     assert not results.failed

@@ -1,44 +1,59 @@
 """The examples in the pages on surveys, importing and simulating."""
 
-import re
-import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
-from typer.testing import CliRunner
+import scipy.io
+from numpy.testing import assert_array_equal
 
-from radiofix.cli import build_app
 from radiofix.errors import RadiofixError
+from radiofix.files.survey import read_survey
+from tests.pages import commands, run_python, run_radiofix
+from tests.sources.formats import random_csi
 
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
-
-
-def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
-    return [shlex.split(line)[1:] for line in lines if line.startswith("radiofix ")]
+IMPORTS = {words[1]: words for words in commands("docs/import.md")}
 
 
-def test_the_survey_page_writes_a_survey_and_inspects_it(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(blocks("surveys.md", "python")[0], {})
-    result = CliRunner().invoke(build_app(), commands("surveys.md")[0], catch_exceptions=False)
-    assert "100 distinct" in result.output
+def test_the_survey_page_writes_inspects_and_locates_a_survey(clone):
+    run_python("docs/surveys.md")
+    inspected, _, located = map(run_radiofix, commands("docs/surveys.md"))
+    assert "100 distinct" in inspected
+    assert "100 unreliable" in located  # The page's CSI is noise.
 
 
-@pytest.mark.parametrize("words", commands("import.md"), ids=lambda words: words[1])
-def test_each_import_command_gets_as_far_as_its_source(words, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.parametrize("source", IMPORTS)
+def test_each_import_command_gets_as_far_as_its_source(source, clone):
     Path("r_Position.hdf5").touch()
-    with pytest.raises(RadiofixError, match=f"{words[1]} does not exist"):
-        CliRunner().invoke(build_app(), words, catch_exceptions=False)
+    with pytest.raises(RadiofixError, match=f"{source} does not exist"):
+        run_radiofix(IMPORTS[source])
+
+
+def test_the_matlab_example_reads_a_planar_array(clone):
+    csi, positions_m = random_csi(5, 8, 16), np.arange(15.0).reshape(5, 3)
+    scipy.io.savemat("drive.mat", {"H": csi.transpose(1, 2, 0), "UE_pos": positions_m.T})
+    assert "5 samples of 8 rows × 16 columns × 1 subcarrier " in run_radiofix(IMPORTS["drive.mat"])
+    survey = read_survey(Path("survey.npz"))
+    assert_array_equal(survey.csi[..., 0], csi)
+    assert_array_equal(survey.positions_m, positions_m[:, :2])
+
+
+@pytest.mark.parametrize(
+    ("shape", "reading", "doubtful"),
+    [
+        ((8, 16), "8 antennas × 16 subcarriers", True),
+        ((8,), "8 antennas × 1 subcarrier", False),
+        ((2, 4, 3), "2 rows × 4 columns × 3 subcarriers", False),
+    ],
+)
+def test_a_plain_matlab_import_says_how_it_read_the_axes(shape, reading, doubtful, clone):
+    positions_m = np.arange(10.0).reshape(5, 2)
+    scipy.io.savemat("capture.mat", {"csi": random_csi(5, *shape), "positions": positions_m})
+    printed = run_radiofix(IMPORTS["capture.mat"])
+    assert f"5 samples of {reading} to" in printed
+    assert ("--axes samples,rows,columns" in printed) == doubtful
 
 
 @pytest.mark.system
 def test_the_drive_passes_through_the_screens_shadow():
-    names = {}
-    exec(blocks("simulate.md", "python")[0], names)
-    assert names["survey"].los.tolist() == [True, False, True]
+    assert run_python("docs/simulate.md")["survey"].los.tolist() == [True, False, True]
