@@ -67,14 +67,13 @@ class Batcher:
         request gets its own rows of the result."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._gather, 0, perf_counter() + _GATHER_S)
+            loop.call_soon(self._gather, 1, perf_counter() + _GATHER_S)
         answer: asyncio.Future[Form] = loop.create_future()
         self._waiting.setdefault(_Job(localiser, options, form), []).append((csi, answer))
         return answer
 
     def _gather(self, seen: int, deadline_s: float) -> None:
-        """Let the loop turn for as long as each turn brings more requests. A turn that brings
-        none takes microseconds, and that is all that a lone caller loses."""
+        """Let the loop turn while each turn brings more requests. A lone one goes at once."""
         waiting = sum(map(len, self._waiting.values()))
         if seen < waiting < _ENOUGH_REQUESTS and perf_counter() < deadline_s:
             asyncio.get_running_loop().call_soon(self._gather, waiting, deadline_s)
@@ -133,12 +132,14 @@ class Batcher:
         return fixes
 
     def _deliver(self, job: _Job, requests: _Waiting, fixes: Fixes, rows: Rows) -> None:
-        self._metrics.count_fixes(job.localiser.name, fixes)
         start = 0
         for csi, answer in requests:
             if not answer.cancelled():
                 answer.set_result(rows[start : start + len(csi)])
             start += len(csi)
+        # The replies leave in the loop's next turn. Counting in the one after delays no caller.
+        soon = requests[0][1].get_loop().call_soon
+        soon(soon, self._metrics.count_fixes, job.localiser.name, fixes)
 
     def _blame(self, job: _Job, requests: _Waiting, error: Exception) -> None:
         """A call that failed is made again for each request alone: only the one at fault fails."""
