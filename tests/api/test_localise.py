@@ -86,7 +86,7 @@ def test_feedback_needs_a_position_for_each_sample(client, survey):
     assert reply.status_code == 422
     assert reply.json()["detail"] == "position_m has 1 positions but csi has 3 samples"
     reply = client.post("/feedback", json={"csi": csi_json(survey.csi[0]), "position_m": [1e99, 2]})
-    assert reply.json()["detail"].startswith("position_m.0: Input should be less than")
+    assert reply.json()["detail"].startswith("position_m: Input should be [x, y], each within")
 
 
 def test_with_several_localisers_a_request_names_one_and_may_get_map_coordinates(

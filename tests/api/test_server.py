@@ -69,7 +69,8 @@ def test_a_port_in_use_stops_the_start(paper_bundle):
         command = [sys.executable, "-m", "radiofix", "serve", *options]
         result = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert result.returncode != 0
-    assert "address already in use" in result.stderr
+    (line,) = result.stderr.splitlines()
+    assert "address already in use; choose another --port" in line
 
 
 def test_threads_follow_the_cores_and_an_idle_service_is_idle(server, survey):

@@ -6,7 +6,7 @@ import pytest
 
 from radiofix.api.registry import Registry
 from radiofix.api.watcher import Watcher
-from radiofix.errors import BundleError
+from radiofix.errors import BundleError, InputError
 from radiofix.files.bundle import read_bundle, write_bundle
 from tests.api.bundles import truncate, write_variant
 
@@ -84,6 +84,28 @@ def test_bundles_come_and_go_but_a_moment_away_is_no_removal(watched, paper_bund
     shutil.rmtree(watched.site)
     assert watched.after() == {"site": watched.first, "second": second}
     assert watched.after(polls=2) == {"second": second}
+
+
+def test_a_localiser_that_was_alone_stays_the_default_when_others_join(
+    watched, paper_bundle, caplog
+):
+    watched.watcher.load_all()
+    for seed, name in enumerate(["another", "third"], 1):
+        write_variant(paper_bundle, watched.folder / name, seed)
+    watched.after(polls=2)
+    assert watched.registry.localiser(None).name == "site"
+    assert caplog.text.count("--default-model") == 1
+    shutil.rmtree(watched.site)
+    watched.after(polls=3)
+    with pytest.raises(InputError, match="name the localiser"):
+        watched.registry.localiser(None)
+
+
+def test_localisers_that_start_together_have_no_default(watched, paper_bundle):
+    write_variant(paper_bundle, watched.folder / "another", seed=1)
+    watched.watcher.load_all()
+    with pytest.raises(InputError, match="name the localiser"):
+        watched.registry.localiser(None)
 
 
 def test_models_keep_serving_while_their_folder_cannot_be_listed(watched):

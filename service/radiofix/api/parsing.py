@@ -1,6 +1,7 @@
 """JSON to a request's schema, with its bulk numbers going straight into NumPy."""
 
 import math
+import re
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
@@ -24,6 +25,8 @@ MAX_PLAIN_VALUES = 2**19
 """Outside tensors each value becomes a Python object, of some twenty times its size in JSON."""
 
 _NUMBERS_AND_SPACE = b"0123456789.eE+- \t\r\n"
+_LIKE_JSON = re.compile(rb"\s*+([{\[]|$)")
+_NOT_CSI = 'send {"real": [...], "imag": [...]}; a batch is one more leading axis in each'
 _FAULTS = {"extra_forbidden": "unknown field", "model_type": "Input should be an object"}
 _PARSER_ERRORS = {
     "EMPTY": "it is empty",
@@ -61,6 +64,8 @@ def parse(body: bytes, schema: type[Schema], tensors: Collection[str]) -> Schema
     except (ValueError, RuntimeError) as error:
         code = "UTF8_ERROR" if isinstance(error, UnicodeError) else str(error).partition(":")[0]
         cause = _PARSER_ERRORS.get(code, "check its syntax; NaN and Infinity are not JSON")
+        if not _LIKE_JSON.match(body):
+            cause = "it must be an object, in {}; with curl, send a file as -d @FILE"
         raise HttpError(400, f"the body cannot be read as JSON: {cause}") from None
     if not isinstance(document, simdjson.Object):
         raise InputError("the body must be a JSON object")
@@ -183,6 +188,8 @@ def _explain(error: ValidationError) -> str:
         path, cause = fault["loc"], _FAULTS.get(fault["type"], fault["msg"])
         if fault["type"] != "extra_forbidden":  # pydantic puts a union's branch in the path too.
             path = tuple(part for part in path if part != "float" and "[" not in str(part))
+        if fault["type"] == "model_type" and path[-1:] == ("csi",):
+            cause = f"{cause}; {_NOT_CSI}"
         causes.append(f"{_spell(path)}: {cause}")
     return "; ".join(causes)
 

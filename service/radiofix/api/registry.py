@@ -1,5 +1,6 @@
 """The models that a worker serves, and which of them a request means."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
@@ -12,12 +13,16 @@ from radiofix.power.neural import PowerNet
 Model = Localiser | PowerNet
 _Model = TypeVar("_Model", Localiser, PowerNet)
 
+log = logging.getLogger(__name__)
+
 
 class Registry:
     """A request keeps the model that it looked up, so a reload never changes it midway."""
 
     def __init__(self, default_localiser: str | None, shipped_net: PowerNet | None) -> None:
         self._default = default_localiser
+        self._once_alone: str | None = None
+        self._crowded = False
         self._shipped_net = shipped_net
         self.publish({}, frozenset())
 
@@ -29,6 +34,17 @@ class Registry:
             nets = {self._shipped_net.name: self._shipped_net}
         self.nets, self.refused, self._ready = nets, refused, bool(models)
 
+    def settle(self) -> None:
+        """Call it once a whole folder is published. A localiser that is alone then stays the
+        default while it is served, so that adding another does not fail those who name none."""
+        if self._once_alone not in self.localisers:
+            self._once_alone = _only(self.localisers)
+        crowded = bool(self._once_alone and not self._default) and len(self.localisers) > 1
+        if crowded and not self._crowded:
+            message = "it stays the default until the next start, which will need --default-model"
+            log.warning(message, extra={"model": self._once_alone})
+        self._crowded = crowded
+
     def check_ready(self) -> None:
         if not self._ready:
             raise HttpError(503, "the models folder holds no bundle", RETRY_SOON)
@@ -39,12 +55,12 @@ class Registry:
 
     def is_default(self, model: Model) -> bool:
         if isinstance(model, Localiser):
-            return model.name == (self._default or _only(self.localisers))
+            return model.name == self._default_name()
         return model.name == (_only(self.nets) or "power")
 
     def localiser(self, name: str | None) -> Localiser:
         if name is None:
-            name = self._default or _only(self.localisers)
+            name = self._default_name()
         return _choose(self.localisers, name, "localiser")
 
     def net(self, name: str | None) -> PowerNet | None:
@@ -53,6 +69,9 @@ class Registry:
                 return None
             name = "power" if "power" in self.nets else _only(self.nets)
         return _choose(self.nets, name, "power net")
+
+    def _default_name(self) -> str | None:
+        return self._default or self._once_alone or _only(self.localisers)
 
 
 def _only(models: Mapping[str, Model]) -> str | None:

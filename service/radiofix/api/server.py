@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import socket
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,17 +19,30 @@ from radiofix.api.connection import Connection
 from radiofix.api.monitoring import logs
 from radiofix.api.monitoring.ledger import Ledger, SharedPages
 from radiofix.errors import RadiofixError
-from radiofix.settings import Settings
+from radiofix.settings import Settings, SettingsError
 
 log = logging.getLogger(__name__)
 
 
 def run(settings: Settings) -> None:
     """Serve until SIGTERM or Ctrl+C, then finish what was accepted."""
+    _check_address(settings.host, settings.port)
     if settings.workers == 1:
         _run_alone(settings)
     else:
         _run_workers(settings)
+
+
+def _check_address(host: str, port: int) -> None:
+    """uvicorn would find out only once the models are loaded, and say so among its log lines."""
+    try:
+        family, *_, address = socket.getaddrinfo(host or None, port, flags=socket.AI_PASSIVE)[0]
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0].lower()
+        raise SettingsError(
+            f"cannot listen on {host}, port {port}: {cause}; choose another --port or --host"
+        ) from None
 
 
 def _run_alone(settings: Settings) -> None:

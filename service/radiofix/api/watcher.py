@@ -51,7 +51,10 @@ class Watcher:
         for name, path in self._bundles().items():
             self._stamps[name] = _stamp(path)
             self._load(path)
+        if not self._models:
+            log.warning("no bundle yet", extra={"folder": str(self._folder)})
         self._publish()
+        self._registry.settle()
 
     def resume(self) -> None:
         """In place of `load_all`, for a worker that replaces another."""
@@ -75,6 +78,7 @@ class Watcher:
             if self._polls_absent[name] >= _POLLS_BEFORE_REMOVAL:
                 self._remove(name)
         self._publish()
+        self._registry.settle()
 
     def _bundles(self) -> dict[str, Path]:
         paths = [self._folder] if self._is_one_bundle else sorted(self._folder.iterdir())

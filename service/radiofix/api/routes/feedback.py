@@ -7,7 +7,7 @@ from pydantic import Field
 
 from radiofix.api.batcher import Options
 from radiofix.api.routing import ServiceDep, body_router
-from radiofix.api.schemas import Fix, FixRequest, ModelReply
+from radiofix.api.schemas import Fix, FixRequest, ModelReply, expecting
 from radiofix.api.service import as_dicts, as_fixes
 from radiofix.errors import InputError
 
@@ -15,10 +15,14 @@ router = body_router(tags=["Localisation"])
 
 _Metres = Annotated[float, Field(ge=-1e9, le=1e9)]
 _Position = Annotated[list[_Metres], Field(min_length=2, max_length=2)]
+_Positions = Annotated[
+    _Position | Annotated[list[_Position], Field(min_length=1, fail_fast=True)],
+    expecting("[x, y], each within 1e9 m, or a list of those"),
+]
 
 
 class FeedbackRequest(FixRequest):
-    position_m: _Position | Annotated[list[_Position], Field(min_length=1, fail_fast=True)] = Field(
+    position_m: _Positions = Field(
         description="The true [x, y], or a list of them with one for each sample."
     )
 

@@ -9,7 +9,15 @@ from pydantic import BaseModel, Field
 
 from radiofix.api.batcher import Options
 from radiofix.api.routing import ServiceDep, body_router
-from radiofix.api.schemas import Fix, FixRequest, Measurement, ModelReply, Pair, RequestSchema
+from radiofix.api.schemas import (
+    Fix,
+    FixRequest,
+    Measurement,
+    ModelReply,
+    Pair,
+    RequestSchema,
+    expecting,
+)
 from radiofix.api.service import Service, as_dicts, as_fixes
 from radiofix.arrays import Csi
 from radiofix.errors import InputError
@@ -23,6 +31,10 @@ router = body_router(tags=["Localisation"])
 
 MOST_MEASUREMENTS = 32
 _WORKING = Options(WORKING_CONFIDENCE)
+_Times = Annotated[
+    float | Annotated[list[float], Field(fail_fast=True)],
+    expecting("a number of seconds, or a list of them"),
+]
 
 
 class FuseRequest(RequestSchema):
@@ -44,7 +56,7 @@ class FuseResponse(BaseModel):
 
 
 class TrackRequest(FixRequest):
-    time_s: float | Annotated[list[float], Field(fail_fast=True)] = Field(
+    time_s: _Times = Field(
         description="When each sample was measured, on any one clock. It must increase."
     )
     state: str | None = Field(
