@@ -19,7 +19,11 @@ PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 PACKAGES = {
     "plain": ["fastapi==0.170.9", "uvicorn[standard]==0.58.0", "orjson"],
     "mosec": ["mosec==0.9.8", "msgpack", "orjson"],
-    "mlserver": ["mlserver==1.7.1"],
+    "mlserver": [  # pip cannot resolve it unless the other two are pinned.
+        "mlserver==1.7.1",
+        "opentelemetry-instrumentation-fastapi==0.67b1",
+        "opentelemetry-instrumentation-grpc==0.67b1",
+    ],
     "triton": ["nvidia-pytriton==0.7.0"],
 }
 
@@ -105,20 +109,10 @@ def triton(bundle, scratch, peers):
     home = packages / "pytriton/tritonserver"
     stub = home / "python_backend_stubs" / PYTHON / "triton_python_backend_stub"
     shutil.copy(stub, home / "backends/python")
-    model = scratch / "models/paper"
-    (model / "1").mkdir(parents=True)
-    shutil.copy(PEER_CODE / "triton_model.py", model / "1/model.py")
-    shutil.copy(PEER_CODE / "ensemble.py", model / "1")
-    outputs = ", ".join(f'{{name: "{n}" data_type: TYPE_FP64 dims: [2]}}' for n in wire.OUTPUTS)
-    (model / "config.pbtxt").write_text(f"""
-        backend: "python"
-        max_batch_size: 256
-        dynamic_batching {{}}
-        instance_group [{{count: 1 kind: KIND_CPU}}]
-        input [{{name: "csi" data_type: TYPE_FP32 dims: [-1, 2]}}]
-        output [{outputs}]
-    """)
-    command = [home / "bin/tritonserver", f"--model-repository={model.parent}"]
+    waiting = "preferred_batch_size: [32] max_queue_delay_microseconds: 2000"
+    for name, batching in {"prompt": "", "waiting": waiting}.items():
+        _triton_model(scratch / "models" / name, batching)
+    command = [home / "bin/tritonserver", f"--model-repository={scratch / 'models'}"]
     command += [f"--backend-directory={home / 'backends'}", "--http-thread-count=1"]
     command += ["--http-address=127.0.0.1", f"--http-port={port}"]
     command += ["--allow-grpc=false", "--allow-metrics=false"]
@@ -129,7 +123,8 @@ def triton(bundle, scratch, peers):
     }
 
     def calls(csi, binary, batching):
-        return [(wire.v2_binary if binary else wire.v2_json)("paper", csi)]
+        models = ["prompt", "waiting"] if batching else ["prompt"]
+        return [(wire.v2_binary if binary else wire.v2_json)(model, csi) for model in models]
 
     return Contender(running(command, port, scratch, **variables), calls)
 
@@ -142,3 +137,18 @@ def _uvicorn(python, app, bundle, scratch):
     command = [python, "-m", "uvicorn", app, "--app-dir", PEER_CODE, "--host", "127.0.0.1"]
     options = ["--port", port, "--no-access-log", "--no-proxy-headers", "--lifespan", "off"]
     return running([*command, *options], port, scratch, PEER_BUNDLE=bundle)
+
+
+def _triton_model(folder, batching):
+    (folder / "1").mkdir(parents=True)
+    shutil.copy(PEER_CODE / "triton_model.py", folder / "1/model.py")
+    shutil.copy(PEER_CODE / "ensemble.py", folder / "1")
+    outputs = ", ".join(f'{{name: "{n}" data_type: TYPE_FP64 dims: [2]}}' for n in wire.OUTPUTS)
+    (folder / "config.pbtxt").write_text(f"""
+        backend: "python"
+        max_batch_size: 256
+        dynamic_batching {{{batching}}}
+        instance_group [{{count: 1 kind: KIND_CPU}}]
+        input [{{name: "csi" data_type: TYPE_FP32 dims: [-1, 2]}}]
+        output [{outputs}]
+    """)

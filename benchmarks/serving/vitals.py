@@ -2,17 +2,28 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
 from benchmarks.serving import servers, wire
 from benchmarks.serving.load import CORES
+from radiofix.api.examples import SHIPPED_DEFAULT, example_requests
 
 
-def start_up(scratch):
-    start_s = time.perf_counter()
-    with servers.radiofix(None, scratch).server as server:
-        server.wait_until(lambda: server.client.get("/readyz"))
-        yield "Ready, with the shipped models", f"{time.perf_counter() - start_s:.2f} s"
-        yield "Resident memory then", f"{server.process.memory_info().rss / 1e6:.0f} MB"
+def shipped(scratch, seconds):
+    """With the shipped models, on one core."""
+    ready_s = []
+    call = wire.as_json("/localise", example_requests()[SHIPPED_DEFAULT], None)
+    for last in (False, False, True):
+        start_s = time.perf_counter()
+        with servers.radiofix(None, scratch).server as server:
+            server.wait_until(lambda server=server: server.client.get("/readyz"))
+            ready_s.append(time.perf_counter() - start_s)
+            if last:
+                ready_mb = server.process.memory_info().rss / 1e6
+                server.wrk(call, 32, seconds)
+                busy_mb = server.process.memory_info().rss / 1e6
+    yield "Ready with the shipped models, median of three starts", f"{median(ready_s):.2f} s"
+    yield "Resident then, and after 32 connections", f"{ready_mb:.0f} and {busy_mb:.0f} MB"
 
 
 def second_core(bundle, samples, scratch, seconds):
