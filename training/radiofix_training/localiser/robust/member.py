@@ -45,11 +45,12 @@ class Plan(NamedTuple):
     def for_survey(cls, seen: Observations) -> Self:
         """More places support a larger net. No survey takes much longer than 60,000 samples do."""
         places = count_places(seen.position_m)
-        shown = min(150 * places, 15_000 * math.sqrt(places), 3_600_000)
+        shown = min(150 * places, 22_000 * math.sqrt(places), 5_400_000)
         epochs = max(2, round(shown / seen.samples))
         if places < 6_000:
             return cls(96, 2, 128, epochs, 3e-3)
-        return cls(192, 3, 256 if places < 30_000 else 512, epochs, 8e-3)
+        # As accurate as a width of 192 in the same training time, and half the work to serve.
+        return cls(128, 3, 256 if places < 30_000 else 512, epochs, 8e-3)
 
 
 @dataclass(frozen=True)
