@@ -20,16 +20,18 @@ def localiser(paper_bundle):
     return Localiser.load(paper_bundle)
 
 
-def submit_together(localiser, batches):
+def submit_together(localiser, batches, threads=2, rounds=1):
     """Each batch's answer or error, and the number of calls that succeeded."""
-    ledger, pool = Ledger(), Pool(2, "test")
+    ledger, pool = Ledger(), Pool(threads, "test")
     batcher = Batcher(pool, Metrics(ledger, Registry(None, None)))
 
     async def submit():
         answers = [batcher.submit(localiser, csi, Options(), as_dicts) for csi in batches]
         return await asyncio.gather(*answers, return_exceptions=True)
 
-    answers = asyncio.run(submit())
+    with asyncio.Runner() as runner:
+        for _ in range(rounds):  # The first is the one that times the model.
+            answers = runner.run(submit())
     pool.close()
     return answers, ledger.totals()["radiofix_batch_size", localiser.name][:-1].sum()
 
@@ -38,6 +40,14 @@ def test_requests_that_wait_together_share_one_call(localiser, survey):
     batches = np.split(survey.csi[:10], 10)
     answers, calls = submit_together(localiser, batches)
     assert calls == 1
+    for csi, fixes in zip(batches, answers, strict=True):
+        assert numbers(fixes) == same_fixes(localiser.locate(csi).to_dicts())
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_bulk_work_is_sliced_and_put_back_in_order(localiser, survey, threads):
+    batches = [np.resize(survey.csi, (size, 4, 8, 1)) for size in (4001, 1, 299)]
+    answers, _ = submit_together(localiser, batches, threads, rounds=2)
     for csi, fixes in zip(batches, answers, strict=True):
         assert numbers(fixes) == same_fixes(localiser.locate(csi).to_dicts())
 

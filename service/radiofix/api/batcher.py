@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from radiofix.api.monitoring.metrics import Metrics
-from radiofix.api.pool import Pool
+from radiofix.api.pool import BRIEF_S, Pool
 from radiofix.arrays import Csi
 from radiofix.localisation.fixes import Fixes
 from radiofix.localisation.localiser import Localiser
@@ -107,15 +107,18 @@ class Batcher:
 
     async def _run_in_pool(self, job: _Job, requests: _Waiting) -> None:
         try:
-            csi, sample_s = _joined(requests), self._costs.get(job.localiser, _UNTRIED_SAMPLE_S)
-            slices = max(self._pool.threads, math.ceil(len(csi) * sample_s / _SLICE_S))
-            step = max(_FEWEST_IN_SLICE, math.ceil(len(csi) / slices))
+            csi, threads = _joined(requests), self._pool.threads
+            sample_s = self._costs.get(job.localiser, _UNTRIED_SAMPLE_S)
+            slices = math.ceil(len(csi) * sample_s / (_SLICE_S if threads > 1 else 0.9 * BRIEF_S))
+            step = max(_FEWEST_IN_SLICE, math.ceil(len(csi) / max(threads, slices)))
+            brief = min(step, len(csi)) * sample_s <= BRIEF_S and not job.options.modes
+            run = self._pool.run_brief if brief else self._pool.run
             parts: list[Fixes] = []
             # One slice per thread at a time, so that other callers' work gets a turn in between.
-            for first in range(0, len(csi), step * self._pool.threads):
-                starts = range(first, min(first + step * self._pool.threads, len(csi)), step)
+            for first in range(0, len(csi), step * threads):
+                starts = range(first, min(first + step * threads, len(csi)), step)
                 parts += await asyncio.gather(
-                    *(self._pool.run(self._locate, job, csi[at : at + step]) for at in starts)
+                    *(run(self._locate, job, csi[at : at + step]) for at in starts)
                 )
             fixes = Fixes.join(parts)
             self._deliver(job, requests, fixes, job.form(job.localiser, fixes))

@@ -26,6 +26,7 @@ from radiofix.api.service import Service
 from radiofix.errors import InputError
 
 _SMALL_BODY = 2**19  # Bytes. These parse in about a millisecond, so on the event loop.
+_BRIEF_BODY = 2**21
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 _OTHER = "other"
 _OUR_FAULT = "the service failed; its log has the cause under this reply's X-Request-ID"
@@ -114,7 +115,8 @@ class Gate:
             if len(raw) <= _SMALL_BODY:
                 body = route.decode(raw, headers)
             else:
-                body = await service.pool.run(route.decode, raw, headers)
+                run = service.pool.run_brief if len(raw) <= _BRIEF_BODY else service.pool.run
+                body = await run(route.decode, raw, headers)
             del raw
             answer = await route.endpoint(body=body, service=service, **parameters)
             return answer if isinstance(answer, Reply) else Reply(to_json(answer))

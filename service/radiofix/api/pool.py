@@ -10,6 +10,8 @@ from radiofix.api.replies import overloaded
 
 Result = TypeVar("Result")
 
+BRIEF_S = 0.005
+
 
 class Pool:
     """onnxruntime and NumPy release the GIL, so each thread can keep a core busy."""
@@ -18,6 +20,7 @@ class Pool:
         self.threads = threads
         self._executor = ThreadPoolExecutor(threads, name)
         self._room = max_jobs
+        self._turn = asyncio.Lock()
 
     async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self._room < 1:
@@ -29,6 +32,15 @@ class Pool:
             )
         finally:
             self._room += 1
+
+    async def run_brief(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """For work of up to `BRIEF_S`. On one core a thread would only take turns with the event
+        loop, at 5 to 15% more cost. So there it runs on the loop, which turns between jobs."""
+        if self.threads > 1:
+            return await self.run(work, *arguments)
+        async with self._turn:
+            await asyncio.sleep(0)
+            return work(*arguments)
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
