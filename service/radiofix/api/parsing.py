@@ -1,7 +1,6 @@
 """JSON to a request's schema, with its bulk numbers going straight into NumPy."""
 
 import math
-import re
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
@@ -11,12 +10,11 @@ import simdjson
 from pydantic import BaseModel, GetPydanticSchema, ValidationError, WithJsonSchema
 from pydantic_core import core_schema
 
-from radiofix.api.replies import HttpError
+from radiofix.api.faults import Path, expecting, not_json, off_schema, spell
 from radiofix.arrays import Floats
 from radiofix.errors import InputError
 
 Schema = TypeVar("Schema", bound=BaseModel)
-Path = tuple[str | int, ...]
 
 MAX_NESTING = 8
 MAX_OBJECTS = 1024
@@ -25,16 +23,6 @@ MAX_PLAIN_VALUES = 2**19
 """Outside tensors each value becomes a Python object, of some twenty times its size in JSON."""
 
 _NUMBERS_AND_SPACE = b"0123456789.eE+- \t\r\n"
-_LIKE_JSON = re.compile(rb"\s*+([{\[]|$)")
-_NOT_CSI = 'send {"real": [...], "imag": [...]}; a batch is one more leading axis in each'
-_FAULTS = {"extra_forbidden": "unknown field", "model_type": "Input should be an object"}
-_PARSER_ERRORS = {
-    "EMPTY": "it is empty",
-    "UTF8_ERROR": "it is not UTF-8",
-    "DEPTH_ERROR": f"it is nested more than {MAX_NESTING} deep",
-    "NUMBER_ERROR": "a number is malformed or out of range",
-    "BIGINT_ERROR": "a whole number needs more than 64 bits; write it with an exponent",
-}
 
 
 def _nested_numbers(axes: int) -> dict[str, Any]:
@@ -45,13 +33,8 @@ def _nested_numbers(axes: int) -> dict[str, Any]:
 
 Tensor = Annotated[
     Floats,
-    GetPydanticSchema(
-        lambda *_: core_schema.custom_error_schema(
-            core_schema.is_instance_schema(np.ndarray),
-            "tensor",
-            custom_error_message="Input should be a list of numbers, or lists of them",
-        )
-    ),
+    GetPydanticSchema(lambda *_: core_schema.is_instance_schema(np.ndarray)),
+    expecting("a list of numbers, or lists of them"),
     WithJsonSchema(_nested_numbers(5)),
 ]
 """A field that `parse` fills with a float64 array. Its name must be among the `tensors`."""
@@ -62,17 +45,13 @@ def parse(body: bytes, schema: type[Schema], tensors: Collection[str]) -> Schema
     try:
         document = simdjson.Parser().parse(body)
     except (ValueError, RuntimeError) as error:
-        code = "UTF8_ERROR" if isinstance(error, UnicodeError) else str(error).partition(":")[0]
-        cause = _PARSER_ERRORS.get(code, "check its syntax; NaN and Infinity are not JSON")
-        if not _LIKE_JSON.match(body):
-            cause = "it must be an object, in {}; with curl, send a file as -d @FILE"
-        raise HttpError(400, f"the body cannot be read as JSON: {cause}") from None
+        raise not_json(body, error) from None
     if not isinstance(document, simdjson.Object):
         raise InputError("the body must be a JSON object")
     try:
         return schema.model_validate(_Reader(tensors).read(document, body))
     except ValidationError as error:
-        raise InputError(_explain(error)) from None
+        raise off_schema(error) from None
 
 
 class _Reader:
@@ -96,13 +75,13 @@ class _Reader:
         self._objects += 1
         if len(path) > MAX_NESTING or len(node) > MAX_FIELDS or self._objects > MAX_OBJECTS:
             raise InputError(
-                f"{_spell(path)}: a body holds at most {MAX_OBJECTS} objects, each of at most "
+                f"{spell(path)}: a body holds at most {MAX_OBJECTS} objects, each of at most "
                 f"{MAX_FIELDS} fields and nested at most {MAX_NESTING} deep"
             )
         fields: dict[str, Any] = {}
         for name in node:
             if name in fields or "\0" in name:  # simdjson would look up the part before the NUL.
-                raise InputError(f"{_spell((*path, name))}: this field is repeated or unknown")
+                raise InputError(f"{spell((*path, name))}: this field is repeated or unknown")
             value: Any = node[name]
             if type(value) is simdjson.Object:
                 value = self._object(value, (*path, name))
@@ -117,7 +96,7 @@ class _Reader:
         if len(array) and isinstance(array[0], simdjson.Object):
             for index, item in enumerate(array):
                 if not isinstance(item, simdjson.Object):
-                    raise InputError(f"{_spell((*path, index))}: Input should be an object")
+                    raise InputError(f"{spell((*path, index))}: Input should be an object")
                 items.append(self._object(item, (*path, index)))
         else:
             _numbers(array, path)
@@ -127,13 +106,13 @@ class _Reader:
     def _tensor(self, array: simdjson.Array, path: Path) -> Floats:
         numbers, lengths = _numbers(array, path), []
         if not numbers.size:
-            raise InputError(f"{_spell(path)} is empty; send at least one sample")
+            raise InputError(f"{spell(path)} is empty; send at least one sample")
         first: Any = array
         while type(first) is simdjson.Array:
             lengths.append(length := len(first))
             first = first[0] if length else None
         if len(lengths) > MAX_NESTING:
-            raise InputError(f"{_spell(path)} is nested more than {MAX_NESTING} deep")
+            raise InputError(f"{spell(path)} is nested more than {MAX_NESTING} deep")
         shape = tuple(lengths)
         if numbers.size != math.prod(shape):
             raise _ragged(path)
@@ -161,7 +140,7 @@ def _numbers(array: simdjson.Array, path: Path) -> Floats:
         return np.frombuffer(array.as_buffer(of_type="d"))
     except TypeError:
         raise InputError(
-            f"{_spell(path)} must hold only numbers: no strings, booleans, nulls or objects"
+            f"{spell(path)} must hold only numbers: no strings, booleans, nulls or objects"
         ) from None
 
 
@@ -177,22 +156,4 @@ _remembered_outline = lru_cache(maxsize=64)(_outline)
 
 
 def _ragged(path: Path) -> InputError:
-    return InputError(f"{_spell(path)} is ragged: its lists differ in length or depth")
-
-
-def _explain(error: ValidationError) -> str:
-    """The first few faults, and nothing of the input but the names of its fields."""
-    faults = error.errors(include_url=False, include_context=False, include_input=False)
-    causes = []
-    for fault in faults[:3]:
-        path, cause = fault["loc"], _FAULTS.get(fault["type"], fault["msg"])
-        if fault["type"] != "extra_forbidden":  # pydantic puts a union's branch in the path too.
-            path = tuple(part for part in path if part != "float" and "[" not in str(part))
-        if fault["type"] == "model_type" and path[-1:] == ("csi",):
-            cause = f"{cause}; {_NOT_CSI}"
-        causes.append(f"{_spell(path)}: {cause}")
-    return "; ".join(causes)
-
-
-def _spell(path: Path) -> str:
-    return ".".join(str(part)[:32] for part in path) or "body"
+    return InputError(f"{spell(path)} is ragged: its lists differ in length or depth")

@@ -3,8 +3,7 @@
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
-from pydantic_core import core_schema
+from pydantic import BaseModel, ConfigDict, Field
 
 from radiofix.api.parsing import Tensor
 from radiofix.arrays import Csi
@@ -12,15 +11,6 @@ from radiofix.errors import InputError
 from radiofix.localisation.fixes import Status
 
 Pair = tuple[float, float]
-
-
-def expecting(what: str) -> GetPydanticSchema:
-    """One message for a field of several forms, in place of pydantic's one for each."""
-    return GetPydanticSchema(
-        lambda source, schema_of: core_schema.custom_error_schema(
-            schema_of(source), "form", custom_error_message=f"Input should be {what}"
-        )
-    )
 
 
 class RequestSchema(BaseModel):

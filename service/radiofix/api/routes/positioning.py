@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from radiofix.api.batcher import Options
+from radiofix.api.faults import expecting
 from radiofix.api.routing import ServiceDep, body_router
 from radiofix.api.schemas import (
     Fix,
@@ -16,7 +17,6 @@ from radiofix.api.schemas import (
     ModelReply,
     Pair,
     RequestSchema,
-    expecting,
 )
 from radiofix.api.service import Service, as_dicts, as_fixes
 from radiofix.arrays import Csi
