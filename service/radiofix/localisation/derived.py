@@ -22,19 +22,11 @@ def restate(
 ) -> Fixes:
     """The fixes at another confidence, by the most cautious calibration among their sources."""
     own, major_m, minor_m, orientation_deg = fixes.region
-    growth = max(region_growth(source, own, confidence) for source in set(sources))
+    growth = max(source.radius(confidence) / source.radius(own) for source in sources)
     region = Region(confidence, growth * major_m, growth * minor_m, orientation_deg)
     too_large = region.semi_major_m > (max_error_m or np.inf)
     flags = fixes.flags | too_large * Reason.REGION_TOO_LARGE.value
     return replace(fixes, region=region, flags=flags)
-
-
-def region_growth(localiser: Localiser, confidence: float, wanted: float) -> float:
-    """A change of confidence scales all of a bundle's regions alike, so one probe measures it."""
-    if wanted == confidence:
-        return 1.0
-    own, other = (localiser.locate(localiser.probes.csi[0], c).region for c in (confidence, wanted))
-    return float(other.semi_major_m[0] / own.semi_major_m[0])
 
 
 def variance_ratios(fixes: Fixes) -> Floats:
@@ -51,15 +43,6 @@ def derived_fixes(
     variances_m2 = ratios * _diagonal(covariance_m2)[:, None]
     region = Region.of(covariance_m2, gaussian_radius(confidence), confidence)
     return Fixes(position_m, variances_m2[:, 0], variances_m2[:, 1], region, flags)
-
-
-def squared_distance(offset_m: Floats, covariance_m2: Floats) -> Floats:
-    """Mahalanobis. offset_m: (..., 2); covariance_m2: (..., 2, 2)."""
-    x, y = offset_m[..., 0], offset_m[..., 1]
-    xx, xy, yy = covariance_m2[..., 0, 0], covariance_m2[..., 0, 1], covariance_m2[..., 1, 1]
-    slope = xy / xx  # Written out, which is many times quicker than inverting each 2 x 2.
-    squared: Floats = x**2 / xx + (y - slope * x) ** 2 / (yy - slope * xy)
-    return squared
 
 
 def _diagonal(covariance_m2: Floats) -> Floats:

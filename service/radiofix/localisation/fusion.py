@@ -7,8 +7,9 @@ import numpy as np
 
 from radiofix.arrays import Bools, Floats, Ints
 from radiofix.errors import InputError
-from radiofix.localisation.derived import derived_fixes, squared_distance, variance_ratios
+from radiofix.localisation.derived import derived_fixes, variance_ratios
 from radiofix.localisation.fixes import Fixes, Reason
+from radiofix.localisation.mixture import squared_distance
 from radiofix.localisation.region import gaussian_radius
 
 SHARED_ERROR = 0.8

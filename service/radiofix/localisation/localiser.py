@@ -19,7 +19,7 @@ from radiofix.localisation.ensemble import member_file, open_ensemble
 from radiofix.localisation.estimate import Estimator
 from radiofix.localisation.fixes import Fixes, Reason
 from radiofix.localisation.memory import Fingerprints, Memory
-from radiofix.localisation.modes import list_modes
+from radiofix.localisation.modes import modes_of
 from radiofix.localisation.paper import PaperEstimator
 from radiofix.localisation.robust import MEMORY_FILE, RobustEstimator
 from radiofix.localisation.samples import as_batch
@@ -128,9 +128,8 @@ class Localiser:
                 column[~heard] = np.nan
         if not modes:
             return fixes
-        pairs = zip(estimate.components, heard, strict=True)
-        listed = [list_modes(sample, self._origin_m) if ok else [] for sample, ok in pairs]
-        return replace(fixes, modes=listed)
+        pairs = zip(modes_of(estimate.components, self._origin_m), heard, strict=True)
+        return replace(fixes, modes=[listed if ok else [] for listed, ok in pairs])
 
     def _replay_probes(self) -> None:
         fixes, expected_m2 = self.locate(self.probes.csi), self.probes.total_variance_m2

@@ -4,10 +4,12 @@ It answers two questions. Is this sample like those surveyed near a position? An
 survey is too sparse for the nets alone, which surveyed places is it most like?
 """
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from radiofix.arrays import Csi, Floats, Ints
 from radiofix.localisation.snapshots import Snapshots
@@ -48,21 +50,19 @@ def unit_vectors(taps: Csi, balance: Floats) -> Csi:
 class Memory:
     def __init__(self, stored: Fingerprints, delay_sharpness: float) -> None:
         """delay_sharpness: how fast a match fades with a difference in delay; 0 ignores delay."""
-        self._stored = stored
-        self._conjugates = stored.parts.astype(np.float32).view(np.complex64).conj()
+        self._stored = stored._replace(parts=np.empty(0))  # They are kept as conjugates.
+        self._conjugates = stored.parts.astype(np.float32).view(np.complex64)
+        self._conjugates.imag *= -1
         self._position_m = stored.position_m.astype(np.float64)
         squares_m2 = np.vecdot(self._position_m, self._position_m)
         self._lifted = np.vstack([-2 * self._position_m.T, np.ones_like(squares_m2), squares_m2])
         self._far_m2 = FAR_SHARE**2 * np.sum(np.ptp(self._position_m, axis=0) ** 2)
         self._searches = (0.0, delay_sharpness) if delay_sharpness else (0.0,)
-        near = stored.neighbours
-        self._overlaps = np.concatenate(
-            [_gram(self._conjugates[rows]) for rows in np.array_split(near, 1 + len(near) // 64)]
-        )
         # As many fingerprints as a sample has values would explain anything.
-        self._spanning = count = min(near.shape[1], max(1, self._conjugates.shape[1] // 3))
+        values = self._conjugates.shape[1]
+        self._spanning = count = min(stored.neighbours.shape[1], max(1, values // 3))
         ridge = SPAN_RIDGE * np.eye(count, dtype=np.float32)
-        self._span = np.linalg.inv(self._overlaps[:, :count, :count] + ridge).astype(np.complex64)
+        self._span = self._from_overlaps(count, lambda gram: np.linalg.inv(gram + ridge))
 
     def vectors(self, snapshots: Snapshots) -> Csi:
         return unit_vectors(snapshots.taps, self._stored.balance)
@@ -132,6 +132,12 @@ class Memory:
         fade: Floats = np.exp(np.maximum(exponent, -30))
         return fade
 
+    def _from_overlaps(self, count: int, derive: Callable[[Csi], NDArray[Any]]) -> NDArray[Any]:
+        """Something of each neighbourhood's Gram matrix, a few at a time to keep memory low."""
+        near = self._stored.neighbours[:, :count]
+        groups = (self._conjugates[rows] for rows in np.array_split(near, 1 + len(near) // 64))
+        return np.concatenate([derive(group @ group.conj().mT) for group in groups])
+
     @cached_property
     def _kriging(self) -> list[Floats]:
         """Per search, (fingerprints, neighbours, 3): similarities to a shift and its divisor."""
@@ -140,10 +146,8 @@ class Memory:
         targets = np.concatenate([offsets_m, np.ones((*near.shape, 1))], axis=2)
         own = self._stored.level_db[near][..., None], self._stored.delay_rad[near][..., None]
         ridge = KRIGING_RIDGE * np.eye(near.shape[1])
-        kernels = (
-            np.abs(self._overlaps) ** 2 * self._fade(*own, near[:, None], sharpness)
-            for sharpness in self._searches
-        )
+        alike = self._from_overlaps(near.shape[1], np.abs) ** 2
+        kernels = (alike * self._fade(*own, near[:, None], each) for each in self._searches)
         return [np.linalg.solve(kernel + ridge, targets) for kernel in kernels]
 
     @cached_property
@@ -157,7 +161,3 @@ def _unexplained(overlap: Csi, inverse_gram: Csi) -> Floats:
     explained = np.vecdot(overlap, (inverse_gram @ overlap[..., None])[..., 0]).real
     misfit: Floats = np.maximum(1 - explained, 1e-3)
     return misfit
-
-
-def _gram(vectors: Csi) -> Csi:
-    return vectors @ vectors.conj().transpose(0, 2, 1)

@@ -45,7 +45,3 @@ def modes_of(components: Floats, origin_m: Floats) -> list[list[Mode]]:
             if share >= LIGHTEST_MODE:
                 modes[row].append(Mode(share, (x_m, y_m), (x_m2, y_m2)))
     return [sorted(listed, reverse=True) for listed in modes]
-
-
-def list_modes(components: Floats, origin_m: Floats) -> list[Mode]:
-    return modes_of(components[None], origin_m)[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from radiofix.arrays import Floats
-from radiofix.localisation.derived import squared_distance
+from radiofix.localisation.mixture import squared_distance
 
 ACCELERATION_M2_PER_S3 = np.array([0.003, 0.3, 3.0, 50.0])  # From steady to swerving
 MOTION_LASTS_S = 5.0

@@ -14,7 +14,6 @@ from radiofix import Fixes, Localiser
 from radiofix.arrays import Bools, Floats, Ints
 from radiofix.errors import InputError
 from radiofix.files.survey import Survey, SurveyFile
-from radiofix.localisation.derived import region_growth
 from radiofix_training.evaluation.baseline import nearest_positions_m
 from radiofix_training.evaluation.groups import Group, split
 from radiofix_training.evaluation.metrics import Outcomes, error_scores, errors_m
@@ -89,7 +88,7 @@ class Evaluation:
         covered = {}
         for stated in STATED_CONFIDENCES:
             with suppress(InputError):
-                growth = region_growth(self.localiser, self.confidence, stated)
+                growth = self.localiser.radius(stated) / self.localiser.radius(self.confidence)
                 covered[stated] = self.fixes.region.holds(offset_m / growth)
         return covered
 

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from radiofix.arrays import Floats
 from radiofix.errors import SurveyError
-from radiofix.files.survey import Survey, SurveyFile, has_signal
+from radiofix.files.survey import Survey, SurveyFile, has_signal, look_like_degrees
 from radiofix.localisation.area import SurveyedArea
 from radiofix.localisation.samples import LARGEST_VALUE
 from radiofix_training.localiser.splits import count_places, place_numbers
@@ -47,6 +47,11 @@ class Site:
             raise SurveyError(
                 f"{path.name} has a signal at {places} different positions ({site.dropped} of its "
                 f"{file.samples} samples are all zero); at least {FEWEST_PLACES} are needed"
+            )
+        if look_like_degrees(site.positions_m):
+            raise SurveyError(
+                f"the positions in {path.name} span under 0.1, so they look like degrees; "
+                "project them to a map grid in metres, as pyproj does"
             )
         return site
 
