@@ -16,5 +16,7 @@ import tf2onnx
 
 __all__ = ["keras", "tf", "tf2onnx"]
 
+tf.get_logger().setLevel("ERROR")  # It takes tracing each net once for needless retracing.
+
 with suppress(RuntimeError):  # A program that has already used TensorFlow keeps its own threads.
     tf.config.threading.set_intra_op_parallelism_threads(1)

@@ -119,7 +119,7 @@ def import_(
         user_set=user_set,
         array=radio.parse_shape("--array", array),
         facing_deg=facing_deg,
-        bandwidth_hz=bandwidth_hz,
+        bandwidth_hz=radio.in_hertz("--bandwidth-hz", bandwidth_hz),
         fft_size=fft_size,
         paths=paths,
         shape=radio.parse_shape("--shape", shape),

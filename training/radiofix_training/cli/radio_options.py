@@ -7,6 +7,8 @@ import typer
 
 from radiofix.errors import InputError
 
+_LEAST_HZ = 10_000
+
 
 def _option(text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=f"Rays: {text}", metavar=metavar)
@@ -40,3 +42,10 @@ def parse_subcarriers(text: str | None) -> range | None:
         raise InputError(f"--subcarriers is {text!r}; give 1, 0:32 or 0:1024:16, say")
     first = int(span[1])
     return range(first, int(span[2] or first + 1), int(span[3] or 1))
+
+
+def in_hertz(option: str, value_hz: float | None) -> float | None:
+    """Refuse megahertz or gigahertz, which would otherwise give a plausible but wrong survey."""
+    if value_hz is not None and 0 < value_hz < _LEAST_HZ:
+        raise InputError(f"{option} is {value_hz:g}; give it in hertz, such as 20e6 or 3.5e9")
+    return value_hz

@@ -65,7 +65,7 @@ def simulate(
     changes = _given(
         spacing_m=spacing_m,
         user_height_m=user_height_m,
-        frequency_hz=frequency_hz,
+        frequency_hz=radio.in_hertz("--frequency-hz", frequency_hz),
         bounces=bounces,
         rays=rays,
     )
@@ -73,7 +73,7 @@ def simulate(
     receiver = Radio.with_defaults(
         radio.parse_shape("--array", array),
         subcarriers=radio.parse_subcarriers(subcarriers),
-        bandwidth_hz=bandwidth_hz,
+        bandwidth_hz=radio.in_hertz("--bandwidth-hz", bandwidth_hz),
         fft_size=fft_size,
         paths=paths,
     )

@@ -29,14 +29,15 @@ def write_with_progress(
         samples = write_survey(counted(), out)
         bars.update(bar, total=samples)
     note = f" {silent:,} are all zero, and training will drop them." if silent else ""
-    typer.echo(f"Wrote {samples:,} samples of {_in_words(shape)} to {out}.{note}")
+    typer.echo(f"Wrote {_count(samples, 'sample')} of {_in_words(shape)} to {out}.{note}")
     return shape
 
 
 def _in_words(shape: tuple[int, ...]) -> str:
     """Named axes let the user see a misread layout, which the lengths alone would hide."""
     axes = ("antenna", "subcarrier") if len(shape) == 2 else ("row", "column", "subcarrier")
-    return " × ".join(
-        f"{length:,} {axis}{'' if length == 1 else 's'}"
-        for length, axis in zip(shape, axes, strict=True)
-    )
+    return " × ".join(map(_count, shape, axes))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
