@@ -36,4 +36,5 @@ def imported(run_import, tmp_path):
 def small_pieces(monkeypatch):
     """So that even these small files are read in several pieces."""
     monkeypatch.setattr("radiofix.files.survey.CHUNK_BYTES", 1500)
+    monkeypatch.setattr("radiofix.files.raw_arrays._MAPPED_BYTES", 500)
     monkeypatch.setattr("radiofix_training.sources.csv_table.CELLS_PER_BATCH", 20)
