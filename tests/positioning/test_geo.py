@@ -9,7 +9,8 @@ import pytest
 from radiofix.errors import InputError
 from radiofix.localisation.anchor import GridAnchor, LocalAnchor
 from radiofix.localisation.fixes import Reason
-from radiofix.localisation.geo import fix_dicts, geojson_features, georeference
+from radiofix.localisation.fixes_text import geojson_features
+from radiofix.localisation.geo import fix_dicts, georeference
 from tests.positioning.fixes import make_fixes
 
 EQUATOR = LocalAnchor(latitude_deg=0, longitude_deg=10)

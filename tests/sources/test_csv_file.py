@@ -103,8 +103,9 @@ def test_another_encoding_is_asked_for(table):
     assert table(text, "--encoding cp1252", encoding="cp1252").run[0] == "süd"
 
 
-def test_rows_with_missing_values_are_left_out_on_request(table):
-    survey = table(CLEAN.replace("1251.75", "").replace("12.5", "NaN"), "--skip-invalid")
+@pytest.mark.parametrize("missing", ["", "n/a", "#DIV/0!"])
+def test_rows_with_missing_values_are_left_out_on_request(table, missing):
+    survey = table(CLEAN.replace("1251.75", missing).replace("12.5", "NaN"), "--skip-invalid")
     assert_array_equal(survey.csi[..., 0], CSI[:1])
 
 

@@ -1,6 +1,8 @@
 """Batches of fixes as the text of a CSV or GeoJSON file, a piece at a time."""
 
+import math
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import orjson
@@ -8,7 +10,7 @@ import orjson
 from radiofix.arrays import Floats
 from radiofix.localisation.anchor import Anchor
 from radiofix.localisation.fixes import Fixes, verdict
-from radiofix.localisation.geo import geojson_features, georeference
+from radiofix.localisation.geo import georeference
 
 
 def csv_text(batches: Iterable[Fixes], anchor: Anchor | None) -> Iterator[str]:
@@ -38,6 +40,33 @@ def geojson_text(batches: Iterable[Fixes], anchor: Anchor) -> Iterator[str]:
             yield (",\n" if sample else "\n") + orjson.dumps(feature).decode()
             sample += 1
     yield "\n]}\n"
+
+
+def geojson_features(fixes: Fixes, anchor: Anchor, first_sample: int = 0) -> list[dict[str, Any]]:
+    """One RFC 7946 point feature per fix, numbered from `first_sample`.
+
+    The properties are flat, as map programs like them; the ellipse is from true north.
+    A `no_signal` fix has a null geometry.
+    """
+    place_deg, region = georeference(anchor).on_ground(fixes.position_m, fixes.region)
+    names = ("x_m", "y_m", "semi_major_m", "semi_minor_m", "orientation_deg")
+    rows = np.column_stack([place_deg, fixes.position_m, *region[1:]]).tolist()
+    return [
+        {
+            "type": "Feature",
+            "id": sample,
+            "geometry": None if math.isnan(lon) else {"type": "Point", "coordinates": [lon, lat]},
+            "properties": {
+                "status": status,
+                "reasons": " ".join(reasons),
+                "confidence": region.confidence,
+                **{k: None if math.isnan(v) else v for k, v in zip(names, numbers, strict=True)},
+            },
+        }
+        for sample, ((lon, lat, *numbers), status, reasons) in enumerate(
+            zip(rows, fixes.status, fixes.reasons, strict=True), first_sample
+        )
+    ]
 
 
 def _columns(fixes: Fixes, anchor: Anchor | None) -> dict[str, Floats]:

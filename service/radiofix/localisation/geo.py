@@ -1,4 +1,4 @@
-"""Fixes on the map: WGS 84, the ellipse of 3GPP TS 29.572, and GeoJSON."""
+"""Fixes on the map: WGS 84, and the ellipse of 3GPP TS 29.572."""
 
 import math
 from functools import lru_cache
@@ -124,33 +124,6 @@ def fix_dicts(fixes: Fixes, anchor: Anchor | None) -> list[dict[str, Any]]:
         return fixes.to_dicts()
     pairs = zip(fixes.to_dicts(), map_fields(fixes, anchor), strict=True)
     return [fix | fields for fix, fields in pairs]
-
-
-def geojson_features(fixes: Fixes, anchor: Anchor, first_sample: int = 0) -> list[dict[str, Any]]:
-    """One RFC 7946 point feature per fix, numbered from `first_sample`.
-
-    The properties are flat, as map programs like them; the ellipse is from true north.
-    A `no_signal` fix has a null geometry.
-    """
-    place_deg, region = georeference(anchor).on_ground(fixes.position_m, fixes.region)
-    names = ("x_m", "y_m", "semi_major_m", "semi_minor_m", "orientation_deg")
-    rows = np.column_stack([place_deg, fixes.position_m, *region[1:]]).tolist()
-    return [
-        {
-            "type": "Feature",
-            "id": sample,
-            "geometry": None if math.isnan(lon) else {"type": "Point", "coordinates": [lon, lat]},
-            "properties": {
-                "status": status,
-                "reasons": " ".join(reasons),
-                "confidence": region.confidence,
-                **{k: None if math.isnan(v) else v for k, v in zip(names, numbers, strict=True)},
-            },
-        }
-        for sample, ((lon, lat, *numbers), status, reasons) in enumerate(
-            zip(rows, fixes.status, fixes.reasons, strict=True), first_sample
-        )
-    ]
 
 
 def _list(values: Floats) -> list[float]:

@@ -21,7 +21,7 @@ CELLS_PER_BATCH = 20_000  # Few enough for their strings to stay in the processo
 
 _MARKS = {"point": ".", "comma": ","}
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
-_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
+_MISSING = {"", "na", "n/a", "null", "none", "-", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
 
 
 class Row(NamedTuple):
@@ -69,7 +69,7 @@ class Table:
                 if stray and stray in text:
                     raise ValueError(stray)
                 cells = _plain(text, kind).split("\0")
-            values: NDArray[Any] = np.array(cells, kind)
+            values: NDArray[Any] = np.fromiter(map(kind, cells), kind, len(cells))
             if self._options.skip_invalid or not np.isnan(values).any():
                 return values.reshape(len(rows), len(places))
         except ValueError:

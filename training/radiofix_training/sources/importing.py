@@ -1,67 +1,32 @@
-"""Choosing a source's reader, and the steps that every imported sample then goes through."""
+"""The steps that every imported sample goes through, whatever its format."""
 
 import math
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-import h5py
 import numpy as np
 
 from radiofix.errors import RadiofixError, SurveyError
 from radiofix.files.survey import Survey, look_like_degrees
-from radiofix_training.sources import (
-    arrays,
-    csv_file,
-    csv_table,
-    deepmimo_v3,
-    deepmimo_v4,
-    dichasus,
-    kuleuven,
-)
-from radiofix_training.sources.containers import variables
-from radiofix_training.sources.options import Options, Reading, flag
-
-_FOR_ANY_SOURCE = {"shape", "subcarriers", "skip_invalid", "run_per_file"}
-
-
-class _Format(NamedTuple):
-    name: str
-    read: Callable[[Path, Options], Reading]
-    options: set[str]
-    has_rays: bool = False
-    has_any_unit: bool = False  # The format leaves the positions' unit to whoever wrote the file.
-
-
-_FOLDERS = {
-    kuleuven.SAMPLES: _Format("a KU Leuven folder", kuleuven.read, kuleuven.OPTIONS),
-    deepmimo_v3.FILES: _Format("a DeepMIMO v3 folder", deepmimo_v3.read, deepmimo_v3.OPTIONS, True),
-    deepmimo_v4.FILES: _Format("a DeepMIMO v4 folder", deepmimo_v4.read, deepmimo_v4.OPTIONS, True),
-}
-_FILES = {
-    variables.SUFFIXES: _Format(
-        "a NumPy, MATLAB or HDF5 file", arrays.read, arrays.OPTIONS, has_any_unit=True
-    ),
-    csv_table.SUFFIXES: _Format("a table", csv_file.read, csv_file.OPTIONS, has_any_unit=True),
-    dichasus.SUFFIXES: _Format("a DICHASUS file", dichasus.read, dichasus.OPTIONS),
-}
+from radiofix_training.sources.formats import Format, check_options, format_of
+from radiofix_training.sources.options import Options
 
 
 class Import:
     """The samples of some sources, one after another, in pieces ready for `write_survey`."""
 
     def __init__(self, sources: Sequence[Path], options: Options) -> None:
-        self._sources = [(source, _format_of(source)) for source in sources]
+        self._sources = [(source, format_of(source)) for source in sources]
         self._options = options
         self.samples: int | None = None  # How many will be read, once that is known
         self.skipped = 0
         for source, found in self._sources:
-            _check_options(source, found, options)
+            check_options(source, found, options)
 
     def __iter__(self) -> Iterator[Survey]:
         corners_m = []
@@ -77,7 +42,7 @@ class Import:
                 "their --position-unit"
             )
 
-    def _pieces(self, source: Path, found: _Format) -> Iterator[Survey]:
+    def _pieces(self, source: Path, found: Format) -> Iterator[Survey]:
         with _naming(source):
             samples, pieces = found.read(source, self._options)
             self.samples = samples if len(self._sources) == 1 else None
@@ -109,46 +74,18 @@ class Import:
 
     def _finite(self, piece: Survey, source: Path, start: int) -> Survey:
         finite = np.ones(len(piece), bool)
-        for name, values in (("CSI", piece.csi), ("position", piece.positions_m)):
+        for name, values, file in (
+            ("CSI", piece.csi, source),
+            ("position", piece.positions_m, self._options.positions_file or source),
+        ):
             finite &= np.isfinite(values).all(axis=tuple(range(1, values.ndim)))
             if not (finite.all() or self._options.skip_invalid):
                 raise SurveyError(
                     f"the {name} of sample {start + finite.argmin()} (counting from 0) in "
-                    f"{source.name} is NaN or infinite; --skip-invalid leaves such samples out"
+                    f"{file.name} is NaN or infinite; --skip-invalid leaves such samples out"
                 )
         self.skipped += len(piece) - int(finite.sum())
         return piece if finite.all() else piece[finite]
-
-
-def _format_of(source: Path) -> _Format:
-    if not source.exists():
-        raise SurveyError(f"{source} does not exist")
-    if source.is_dir():
-        for pattern, found in _FOLDERS.items():
-            if any(source.glob(pattern)):
-                return found
-        known = "; ".join(f"{found.name} has {pattern}" for pattern, found in _FOLDERS.items())
-        raise SurveyError(f"{source} is not a folder that can be imported: {known}")
-    for suffixes, found in _FILES.items():
-        if source.suffix.lower() in suffixes:
-            return found
-    if h5py.is_hdf5(source):
-        return _FILES[variables.SUFFIXES]
-    known = " ".join(suffix for suffixes in _FILES for suffix in suffixes)
-    raise SurveyError(f"cannot tell the format of {source.name}; these are known: {known}")
-
-
-def _check_options(source: Path, found: _Format, options: Options) -> None:
-    given = options.given()
-    if unused := sorted(given - found.options - _FOR_ANY_SOURCE):
-        raise SurveyError(f"{flag(unused[0])} does not apply to {source.name}, {found.name}")
-    for rivals in (
-        {"at", "no_positions", "positions_file"},
-        {"at", "no_positions", "positions"},
-        {"run", "run_per_file"},
-    ):
-        if len(clash := sorted(given & rivals)) > 1:
-            raise SurveyError(f"give {flag(clash[0])} or {flag(clash[1])}, not both")
 
 
 @contextmanager
