@@ -62,6 +62,9 @@ def matlab_v5():
     _save(scipy.io.loadmat("in.mat")["csi"])
 
 
+matlab_wideband = matlab_v5
+
+
 def matlab_v73():
     import h5py
 

@@ -40,6 +40,14 @@ def matlab_v5(folder, samples):
     scipy.io.savemat(folder / "in.mat", survey(samples))
 
 
+def matlab_wideband(folder, samples):
+    import scipy.io
+
+    samples = as_many((64, 1024), samples)
+    variables = {"csi": random_csi(samples, 64, 1024), "positions": RNG.random((samples, 2)) * 100}
+    scipy.io.savemat(folder / "in.mat", variables)
+
+
 def matlab_v73(folder, samples):
     import h5py
 
@@ -117,6 +125,7 @@ class Format(NamedTuple):
 FORMATS = [
     Format("NumPy", npz, "in.npz"),
     Format("MATLAB v5", matlab_v5, "in.mat"),
+    Format("MATLAB v5, 64 × 1,024", matlab_wideband, "in.mat", (2_048, 20_000, 200_000)),
     Format("MATLAB v7.3", matlab_v73, "in.mat"),
     Format("HDF5 (CTW)", ctw, "in.h5 --axes parts,subcarriers,antennas,samples"),
     Format("CSV", csv, "in.csv", (100, 5_000, 50_000)),

@@ -138,8 +138,8 @@ def _gains(shape, **options):
     return {"power_gains": gains, "noise_w": 1.0, "budget_w": 40.0, **options}
 
 
-def _draws(samples):
-    return _gains(5, uncertainty={"amplitude_std": 0.15, "samples": samples})
+def _draws(samples, **options):
+    return _gains(5, uncertainty={"amplitude_std": 0.15, "samples": samples}, **options)
 
 
 _CHANNELS = (5, 800, 8_000), "channels"

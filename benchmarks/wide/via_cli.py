@@ -79,8 +79,8 @@ def importing(form, samples):
 
 
 def training(samples):
-    survey, options = inputs.street(samples), ["--recipe=paper", "--members=1", "--out=trained"]
-    arguments = ["train", survey, *options, "--epochs", EPOCHS]
+    survey, options = inputs.street(samples), ["--recipe=paper", "--members=1", "--no-compact"]
+    arguments = ["train", survey, *options, "--epochs", EPOCHS, "--out", "trained"]
     return arguments, [*FLOOR, "train", survey, EPOCHS], Path()
 
 

@@ -29,6 +29,9 @@ def rows():
     yield row("Track", *samples, tracking)
     for feature, (sizes, unit, request) in inputs.POWER.items():
         yield row(feature, sizes, unit, allocating, request)
+    sizes, unit, request = inputs.POWER["Power, with uncertainty"]
+    no_net = partial(request, net=None)
+    yield row("Power, with uncertainty, no net", sizes, unit, allocating, no_net)
     yield row("Open a bundle", (1, 3, 30), "members", loading)
     yield row("Score fixes", (100, 4_000, 40_000), "samples", scoring)
 
