@@ -29,3 +29,14 @@ def test_the_loop_turns_between_brief_jobs_and_a_failed_one_holds_up_none():
     failed, *answers = asyncio.run(run_all())
     assert (type(failed), answers) == (ZeroDivisionError, [1, 0.5])
     assert order == [0, "turn", 1, "turn", 2, "turn"]
+
+
+def test_a_backlog_of_brief_jobs_goes_to_the_thread():
+    pool = Pool(1, "test")
+
+    async def run_all():
+        return await asyncio.gather(*(pool.run_brief(threading.current_thread) for _ in range(20)))
+
+    workers = asyncio.run(run_all())
+    pool.close()
+    assert workers.count(threading.current_thread()) == 4

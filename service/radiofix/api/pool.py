@@ -11,6 +11,7 @@ from radiofix.api.replies import overloaded
 Result = TypeVar("Result")
 
 BRIEF_S = 0.005
+_MOST_ON_THE_LOOP = 4  # Overload makes the loop's turns long, and one job to a turn too few.
 
 
 class Pool:
@@ -20,6 +21,7 @@ class Pool:
         self.threads = threads
         self._executor = ThreadPoolExecutor(threads, name)
         self._room = max_jobs
+        self._places = asyncio.Semaphore(_MOST_ON_THE_LOOP if threads == 1 else 0)
         self._turn = asyncio.Lock()
 
     async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
@@ -36,9 +38,9 @@ class Pool:
     async def run_brief(self, work: Callable[..., Result], *arguments: Any) -> Result:
         """For work of up to `BRIEF_S`. On one core a thread would only take turns with the event
         loop, at 5 to 15% more cost. So there it runs on the loop, which turns between jobs."""
-        if self.threads > 1:
+        if self._places.locked():
             return await self.run(work, *arguments)
-        async with self._turn:
+        async with self._places, self._turn:
             await asyncio.sleep(0)
             return work(*arguments)
 
