@@ -76,9 +76,9 @@ def test_a_request_may_arrive_a_byte_at_a_time_and_its_trailers_are_dropped(conn
         (CHUNKED + b"zz\r\n", b"not valid"),
         (CHUNKED + b"0\r\nX-Padding: " + b"x" * 400_000, b"64 kB"),
         (post(b"{}", b"Transfer-Encoding: chunked"), b"not valid"),
-        (post(b"{}", b"Connection: upgrade", b"Upgrade: h2c"), b"Upgrade header"),
+        (b"CONNECT /healthz HTTP/1.1\r\n\r\n", b"no tunnels"),
     ],
-    ids=["garbage", "bad-chunk", "endless-trailer", "two-lengths", "upgrade"],
+    ids=["garbage", "bad-chunk", "endless-trailer", "two-lengths", "tunnel"],
 )
 def test_what_cannot_be_read_is_refused_in_its_turn_and_ends_the_connection(
     connection, body, sent, cause
@@ -91,6 +91,12 @@ def test_what_cannot_be_read_is_refused_in_its_turn_and_ends_the_connection(
             replies += part
     assert statuses(replies) == [200, 400]
     assert cause in replies
+
+
+def test_an_offer_of_http2_is_answered_in_http1(connection, body):
+    offer = post(body, b"Connection: Upgrade, HTTP2-Settings", b"Upgrade: h2c")
+    connection.sendall(offer + offer + post(body, b"Connection: close"))
+    assert statuses(until_closed(connection)) == [200, 200, 200]
 
 
 def test_a_refused_body_is_read_to_its_end_and_the_connection_lives_on(connection, body):

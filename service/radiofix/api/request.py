@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser, parse_url
 
@@ -45,18 +45,15 @@ class Requests:
 
     def feed(self, data: bytes) -> None:
         self._head_bytes += len(data)
-        try:
-            self._parser.feed_data(data)
-        except HttpParserError:
-            self._fail("the request is not valid HTTP/1.1")
-        except (
-            HttpParserUpgrade
-        ):  # The parser skips the body, and takes the rest for another protocol.
-            self.waiting[-1].keep_alive = False
-            if self.waiting[-1].method == "POST":
-                self.waiting[
-                    -1
-                ].fault = "only HTTP/1.1 is spoken here; leave out the Upgrade header"
+        while data:
+            try:
+                self._parser.feed_data(data)
+            except HttpParserError:
+                self._fail("the request is not valid HTTP/1.1")
+            except HttpParserUpgrade as upgrade:
+                data = self._decline_upgrade(data[upgrade.args[0] :])
+                continue
+            break
         if self._head_bytes > MAX_HEAD_BYTES:
             self._fail("the request's URL and headers exceed 64 kB")
 
@@ -88,6 +85,17 @@ class Requests:
     def on_message_complete(self) -> None:
         self.waiting[-1].whole = True
         self._headers.clear()  # Trailers, which must not pass for the next request's headers.
+
+    def _decline_upgrade(self, rest: bytes) -> bytes:
+        """Java's client offers HTTP/2 by default, and the parser then skips the body. Returns the
+        request as it would be without the offer, to be read again."""
+        request = self.waiting.pop()
+        if not request.headers.pop(b"upgrade", None):
+            self._fail("the service opens no tunnels")
+            return b""
+        self._parser = HttpRequestParser(self)
+        line = f"{request.method} {quote(request.path)}?".encode() + request.query + b" HTTP/1.1"
+        return b"\r\n".join([line, *map(b": ".join, request.headers.items()), b"", rest])
 
     def _fail(self, cause: str) -> None:
         """The refusal takes its turn after the requests that came whole, and is the last reply."""
