@@ -15,4 +15,4 @@ def open_ensemble(members: Sequence[bytes]) -> Session:
     """Features (batch, features) to mixtures (batch, members, components, 6)."""
     from radiofix.localisation.graphs import side_by_side  # onnx is slow to import.
 
-    return Session(side_by_side(members))
+    return Session(side_by_side(members), few_shapes=True)  # The localiser's blocks are small.
