@@ -6,9 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from radiofix.cli import build_app
 from radiofix.errors import BundleError, SurveyError
 from radiofix.files.bundle import read_bundle
+from radiofix.files.survey import write_survey
 from radiofix_training.localiser.paper import PaperJob
 from tests.localisation.claims import errors_m
 from tests.localiser.training import train_on
@@ -77,6 +80,7 @@ UNUSABLE = {
     "200 samples are all zero": replace(SURVEY, csi=0 * SURVEY.csi),
     "csi .* NaN or infinite at sample 7": replace(SURVEY, csi=with_row(SURVEY.csi, 7, np.nan)),
     "check its units": replace(SURVEY, csi=with_row(SURVEY.csi, 7, 1e30)),
+    "look like degrees": replace(SURVEY, positions_m=SURVEY.positions_m / 111e3 + [16.4, 48.2]),
     "positions .* NaN": replace(SURVEY, positions_m=with_row(SURVEY.positions_m, 7, np.nan)),
     r"position \[0.0, 0.0\] is": replace(
         SURVEY, positions_m=with_row(SURVEY.positions_m + 5e6, 7, 0)
@@ -98,3 +102,15 @@ def test_a_destination_that_is_no_bundle_is_refused_before_any_training(tmp_path
         train_on(SURVEY, tmp_path)
     assert "Training" not in capsys.readouterr().err
     assert (tmp_path / "site").read_text() == "notes"
+
+
+def test_replacing_an_anchored_bundle_says_that_the_anchor_is_gone(paper_bundle, tmp_path):
+    survey, site = tmp_path / "survey.npz", tmp_path / "site"
+    write_survey([SURVEY], survey)
+    anchoring = ["anchor", paper_bundle, "--latitude", 48, "--longitude", 16, "--out", site]
+    training = ["train", survey, "--out", site, "--recipe", "paper", "--members", 1, "--epochs", 1]
+    printed = [
+        CliRunner().invoke(build_app(), list(map(str, words)), catch_exceptions=False).stdout
+        for words in (anchoring, training, training)
+    ]
+    assert ["had an anchor" in text for text in printed] == [False, True, False]

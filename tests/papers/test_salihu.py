@@ -117,6 +117,7 @@ def test_the_command_draws_everything_and_a_rerun_trains_nothing(room_file, tmp_
     scene = Scene.read("indoor", room_file, 200, seed=0)
     dropout = run_recipe(scene, options, bundles)
     assert dropout.fixes.model_variance_m2.all()
+    assert not any(b"MatMulInteger" in path.read_bytes() for path in written)
     assert {path: path.stat().st_mtime_ns for path in bundles.glob("*/*")} == written
 
 

@@ -18,6 +18,7 @@ class Options:
     epochs: int | None = None
     seed: int = 0
     scheduler: str | None = None
+    compact: bool = True  # Export the paper's members in 8 bits, where that changes no score
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ from radiofix.arrays import Floats
 from radiofix.files.survey import Survey
 from radiofix.localisation.ensemble import INPUT, OUTPUT, open_ensemble
 from radiofix.localisation.paper import PaperEstimator, PaperMethod
-from radiofix_training.evaluation.metrics import score
+from radiofix_training.evaluation.metrics import Scores, score
 from radiofix_training.export import export_onnx
+from radiofix_training.localiser.compact.choice import first_alike
+from radiofix_training.localiser.compact.forms import compact_forms, likely_features
 from radiofix_training.localiser.frame import Frame
 from radiofix_training.localiser.loss import negative_log_likelihood
-from radiofix_training.localiser.network import bake_dropout, paper_head, paper_network
+from radiofix_training.localiser.network import COMPONENTS, bake_dropout, paper_head, paper_network
 from radiofix_training.localiser.options import Options, Trained
 from radiofix_training.localiser.site import Site
 from radiofix_training.localiser.splits import deal_folds
@@ -104,18 +106,33 @@ def train_paper(site: Site, options: Options, workers: Workers) -> Trained:
     if schedule.dropout:
         weights = [bake_dropout(weights[0], schedule.dropout, rng) for _ in range(members)]
 
-    network = paper_network(training.features.shape[1], 0.0, rng)
+    unseen = survey[np.flatnonzero(held_out)[:MOST_SCORED]]
 
-    def export(member: Weights) -> bytes:
-        network.set_weights(member)
-        return export_onnx(
-            lambda features: paper_head(network(features)).in_metres(frame),
-            validation.features[:256],
-            (INPUT, OUTPUT),
-        )
+    def judge(files: list[bytes]) -> Scores:
+        estimator = PaperEstimator(method, open_ensemble(files), members)
+        fixes = estimator(unseen.csi).fixes(frame.origin_m, estimator.radius(0.95), 0.95)
+        return score(fixes, unseen.positions_m)
 
-    files = [export(member) for member in workers.progress.track(weights, description="Exporting")]
-    estimator, unseen = PaperEstimator(method, open_ensemble(files), members), survey[held_out]
-    fixes = estimator(unseen.csi[:MOST_SCORED]).fixes(frame.origin_m, estimator.radius(0.95), 0.95)
-    scores = score(fixes, unseen.positions_m[:MOST_SCORED]).as_dict()
+    exporting = workers.progress.track(weights, description="Exporting")
+    files = [_export(net, frame, validation.features) for net in exporting]
+    scores = (as_trained := judge(files)).as_dict()
+    if options.compact:
+        likely = likely_features(training.features, rng)
+        forms = compact_forms(weights, export_head(frame), likely, workers.progress)
+        files, scores = first_alike(forms, judge, as_trained) or (files, scores)
     return Trained(method, frame.origin_m, files, schedule.epochs, len(survey), scores)
+
+
+def _export(weights: Weights, frame: Frame, features: Floats) -> bytes:
+    network = paper_network(features.shape[1], 0.0, np.random.default_rng(0))
+    network.set_weights(weights)
+    return export_onnx(
+        lambda inputs: paper_head(network(inputs)).in_metres(frame), features[:256], (INPUT, OUTPUT)
+    )
+
+
+def export_head(frame: Frame) -> bytes:
+    examples = np.random.default_rng(0).standard_normal((8, 5 * COMPONENTS), np.float32)
+    return export_onnx(
+        lambda outputs: paper_head(outputs).in_metres(frame), examples, ("outputs", OUTPUT)
+    )

@@ -67,7 +67,7 @@ def kept_bundle(scene: Scene, options: Options, bundles: Path) -> Bundle:
         with TemporaryDirectory() as folder:
             survey = Path(folder, f"{scene.name}.npz")
             write_survey([scene.training], survey)
-            train(survey, path, options)
+            train(survey, path, replace(options, compact=False))  # The paper's nets, unrounded
     return read_bundle(path)
 
 
