@@ -25,7 +25,7 @@ from radiofix.localisation.robust import MEMORY_FILE, RobustEstimator
 from radiofix.localisation.samples import as_batch
 
 SITE_FILE, PROBES_FILE = "site.npz", "probes.npz"
-BLOCK, BLOCK_VALUES = 256, 1 << 18  # Worked on at once: they stay in cache, and memory stays flat.
+BLOCK, BLOCK_VALUES = 256, 1 << 21  # Worked on at once, so that memory stays flat
 
 
 class Probes(NamedTuple):

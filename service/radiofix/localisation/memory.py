@@ -4,12 +4,10 @@ It answers two questions. Is this sample like those surveyed near a position? An
 survey is too sparse for the nets alone, which surveyed places is it most like?
 """
 
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from radiofix.arrays import Csi, Floats, Ints
 from radiofix.localisation.snapshots import Snapshots
@@ -61,8 +59,8 @@ class Memory:
         # As many fingerprints as a sample has values would explain anything.
         values = self._conjugates.shape[1]
         self._spanning = count = min(stored.neighbours.shape[1], max(1, values // 3))
-        ridge = SPAN_RIDGE * np.eye(count, dtype=np.float32)
-        self._span = self._from_overlaps(count, lambda gram: np.linalg.inv(gram + ridge))
+        self._inverses = np.empty((len(self._conjugates), count, count), np.complex64)
+        self._inverted = np.zeros(len(self._conjugates), bool)
 
     def vectors(self, snapshots: Snapshots) -> Csi:
         return unit_vectors(snapshots.taps, self._stored.balance)
@@ -80,7 +78,7 @@ class Memory:
         """The conjugates of the fingerprints near each position, and their inverse Gram matrix."""
         nearest = self._squared_distances_m2(position_m).argmin(axis=1)
         near = self._stored.neighbours[nearest, : self._spanning]
-        return self._conjugates[near], self._span[nearest]
+        return self._conjugates[near], self._inverse_grams(nearest)
 
     def recall(self, vectors: Csi, snapshots: Snapshots) -> Recalled:
         """The best matches by |hᴴh'|², each refined by kriging among its neighbours."""
@@ -97,7 +95,8 @@ class Memory:
             nearby = similarity[samples, near]
             weighted = (nearby[..., None, :] @ kriging[best])[..., 0, :]
             shift_m = weighted[..., :2] / np.maximum(weighted[..., 2:], 0.1)
-            misfit = _unexplained(overlap[samples, near[..., : self._spanning]], self._span[best])
+            spanning = overlap[samples, near[..., : self._spanning]]
+            misfit = _unexplained(spanning, self._inverse_grams(best))
             found.append(
                 (self._position_m[best] + shift_m, nearby[..., 0], misfit, self._spacing_m2[best])
             )
@@ -132,11 +131,18 @@ class Memory:
         fade: Floats = np.exp(np.maximum(exponent, -30))
         return fade
 
-    def _from_overlaps(self, count: int, derive: Callable[[Csi], NDArray[Any]]) -> NDArray[Any]:
-        """Something of each neighbourhood's Gram matrix, a few at a time to keep memory low."""
-        near = self._stored.neighbours[:, :count]
+    def _inverse_grams(self, rows: Ints) -> Csi:
+        """Each is worked out when first needed: all at once would be most of the time to load."""
+        if (new := rows[~self._inverted[rows]]).size:
+            grams = self._grams(self._stored.neighbours[new, : self._spanning])
+            self._inverses[new] = np.linalg.inv(grams + SPAN_RIDGE * np.eye(self._spanning))
+            self._inverted[new] = True
+        return self._inverses[rows]
+
+    def _grams(self, near: Ints) -> Csi:
+        """The Gram matrix of each row's fingerprints, a few at a time to keep memory low."""
         groups = (self._conjugates[rows] for rows in np.array_split(near, 1 + len(near) // 64))
-        return np.concatenate([derive(group @ group.conj().mT) for group in groups])
+        return np.concatenate([group @ group.conj().mT for group in groups])
 
     @cached_property
     def _kriging(self) -> list[Floats]:
@@ -146,7 +152,7 @@ class Memory:
         targets = np.concatenate([offsets_m, np.ones((*near.shape, 1))], axis=2)
         own = self._stored.level_db[near][..., None], self._stored.delay_rad[near][..., None]
         ridge = KRIGING_RIDGE * np.eye(near.shape[1])
-        alike = self._from_overlaps(near.shape[1], np.abs) ** 2
+        alike = np.abs(self._grams(near)) ** 2
         kernels = (alike * self._fade(*own, near[:, None], each) for each in self._searches)
         return [np.linalg.solve(kernel + ridge, targets) for kernel in kernels]
 

@@ -41,20 +41,20 @@ class Region(NamedTuple):
     @property
     def covariance_m2(self) -> Floats:
         """(batch, 2, 2): of the Gaussian that has this ellipse at this confidence."""
-        half_axes_m = self._axes() * self._lengths_m()[..., None] / gaussian_radius(self.confidence)
-        return half_axes_m.transpose(0, 2, 1) @ half_axes_m
+        sin, cos = self._heading()
+        major_m, minor_m = self.semi_major_m, self.semi_minor_m
+        half_axes_m = np.array([[sin * major_m, cos * major_m], [cos * minor_m, -sin * minor_m]])
+        covariance_m2: Floats = np.einsum("aib,ajb->bij", half_axes_m, half_axes_m)
+        return covariance_m2 / gaussian_radius(self.confidence) ** 2
 
     def holds(self, offset_m: Floats) -> Bools:
         """Whether each point, (batch, 2) and measured from its fix, lies in its ellipse."""
-        along = (self._axes() @ offset_m[..., None])[..., 0] / self._lengths_m()
-        inside: Bools = (along**2).sum(axis=1) <= 1
+        (sin, cos), (x_m, y_m) = self._heading(), offset_m.T
+        along, across = x_m * sin + y_m * cos, x_m * cos - y_m * sin
+        inside: Bools = (along / self.semi_major_m) ** 2 + (across / self.semi_minor_m) ** 2 <= 1
         return inside
 
-    def _axes(self) -> Floats:
-        """(batch, 2, 2): unit vectors along the major and the minor axis, one to a row."""
+    def _heading(self) -> tuple[Floats, Floats]:
+        """The east and north parts of a unit vector along each major axis."""
         angle = np.radians(self.orientation_deg)
-        sin, cos = np.sin(angle), np.cos(angle)
-        return np.stack([sin, cos, cos, -sin], axis=1).reshape(-1, 2, 2)
-
-    def _lengths_m(self) -> Floats:
-        return np.stack([self.semi_major_m, self.semi_minor_m], axis=1)
+        return np.sin(angle), np.cos(angle)

@@ -9,6 +9,7 @@ import numpy as np
 from radiofix.arrays import Bools, Csi, Floats, Ints
 
 _TINY = np.float32(1e-37)
+_CACHED_VALUES = 1 << 17  # So many stay in the cache from one pass over them to the next.
 
 
 class Snapshots(NamedTuple):
@@ -22,6 +23,8 @@ class Snapshots(NamedTuple):
     def of(cls, csi: Csi, taps: tuple[int, ...]) -> Self:
         """A line or a scatter of antennas counts as one row."""
         batch, columns, subcarriers = len(csi), *csi.shape[-2:]
+        if batch > 1 and csi.size > _CACHED_VALUES:
+            return cls.join([cls.of(half, taps) for half in np.array_split(csi, 2)])
         unit, level_db = normalise(csi.reshape(batch, -1, columns, subcarriers))
         if subcarriers == 1:
             return cls(unit, level_db, np.zeros(batch, np.float32))
