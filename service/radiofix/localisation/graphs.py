@@ -26,7 +26,11 @@ def side_by_side(files: Sequence[bytes]) -> bytes:
 
     Where they all have the same head, it runs once, on the rows of all the trunks.
     """
-    members = [_Member(file) for file in files]
+    model = _joined([_Member(file) for file in files])  # The parsed members are freed here.
+    return bytes(model.SerializeToString())
+
+
+def _joined(members: Sequence["_Member"]) -> onnx.ModelProto:
     first = members[0]
     model = onnx.ModelProto(
         ir_version=first.model.ir_version, opset_import=first.model.opset_import
@@ -56,7 +60,7 @@ def side_by_side(files: Sequence[bytes]) -> bytes:
     else:
         mixtures = concatenated([member.output for member in members])
     reshaped(mixtures, [-1, len(members), *first.mixture_shape], "stacked")
-    return bytes(model.SerializeToString())
+    return model
 
 
 class _Member:
