@@ -4,10 +4,12 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
-from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +19,29 @@ from radiofix_training.sources.options import Options
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 HEADER_WITHIN = 50  # Lines from the top
-CELLS_PER_BATCH = 20_000  # Few enough for their strings to stay in the processor's cache
+CELLS_PER_BATCH = 20_000  # One bad cell sends its whole batch the slow way.
 
 _MARKS = {"point": ".", "comma": ","}
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")
+_BETWEEN = "\x01"  # No table holds it, and it is not white space.
+_FILLED = re.compile(rf"[^\s{_BETWEEN}]")
 _MISSING = {"", "na", "n/a", "null", "none", "-", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
 
 
-class Row(NamedTuple):
+@dataclass
+class Row:
+    """Making a string of each cell costs more than reading its number, so it waits until needed."""
+
     line: int
-    cells: list[str]
+    text: str  # The cells, unquoted, joined by `_BETWEEN`
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return self.text.split(_BETWEEN)
+
+    @property
+    def width(self) -> int:
+        return self.text.count(_BETWEEN) + 1
 
 
 class Table:
@@ -42,7 +57,7 @@ class Table:
         if not candidates:
             raise SurveyError(f"{path.name} is empty")
         self._separator, self._header = max(
-            candidates, key=lambda found: (score(found[1].cells), len(found[1].cells))
+            candidates, key=lambda found: (score(found[1].cells), found[1].width)
         )
         self.names = [name.strip() for name in self._header.cells]
 
@@ -51,29 +66,23 @@ class Table:
         rows = (
             self._check_width(row)
             for row in self._rows(self._separator)
-            if row.line > self._header.line and row.cells != self._header.cells
-            if not row.cells[0].startswith("#") or len(row.cells) == len(self.names)
+            if row.line > self._header.line and row.text != self._header.text
+            if not row.text.lstrip().startswith("#") or row.width == len(self.names)
         )
         while batch := list(islice(rows, max(1, CELLS_PER_BATCH // len(self.names)))):
             yield batch
 
     def numbers(self, rows: list[Row], places: Sequence[int], kind: type = float) -> NDArray[Any]:
         """(rows, places), of kind float or complex. An empty cell is NaN under --skip-invalid."""
-        pick = itemgetter(*places, places[0])  # With one place, it would not return a tuple.
-        cells = list(chain.from_iterable(pick(row.cells)[:-1] for row in rows))
         # A spreadsheet leaves complex numbers as text, so they need not share the file's mark.
-        stray = self._stray_mark(cells) if kind is float else None
-        try:
-            if stray != ",":  # Otherwise they are spelt as in Python, which refuses a comma.
-                text = "\0".join(cells)
-                if stray and stray in text:
-                    raise ValueError(stray)
-                cells = _plain(text, kind).split("\0")
-            values: NDArray[Any] = np.fromiter(map(kind, cells), kind, len(cells))
+        stray = self._stray_mark(rows, places) if kind is float else None
+        with suppress(ValueError):  # Cell by cell is slower, but it can say where the trouble is.
+            texts = [_plain(row.text, kind, stray) for row in rows]
+            values: NDArray[Any] = np.loadtxt(
+                texts, kind, comments=None, delimiter=_BETWEEN, usecols=places, ndmin=2
+            )
             if self._options.skip_invalid or not np.isnan(values).any():
-                return values.reshape(len(rows), len(places))
-        except ValueError:
-            pass  # Cell by cell is slower, but it can say where the trouble is.
+                return values
         return np.array([[self._number(row, at, kind, stray) for at in places] for row in rows])
 
     def refuse(self, row: Row, place: int, problem: str) -> NoReturn:
@@ -88,16 +97,17 @@ class Table:
             problem = f"has {stray!r} but the decimal mark is {self._mark!r}"
             self.refuse(row, place, f"{problem}; use one mark, and no thousands separators")
         try:
-            value = math.nan if cell.lower() in _MISSING else kind(_plain(cell, kind))
+            value = math.nan if cell.lower() in _MISSING else kind(_plain(cell, kind, stray))
         except ValueError:
             self.refuse(row, place, "is not a number")
         if np.isnan(value) and not self._options.skip_invalid:
             self.refuse(row, place, "is a missing value; --skip-invalid leaves such samples out")
         return value
 
-    def _stray_mark(self, cells: list[str]) -> str:
+    def _stray_mark(self, rows: list[Row], places: Sequence[int]) -> str:
         """Whichever of point and comma is not the decimal mark. The first marks met settle it."""
-        text = "" if self._mark else "".join(cells)
+        cells = [] if self._mark else [row.cells[place] for row in rows for place in places]
+        text = "".join(cells)
         if (mark := max(".,", key=text.count)) in text:
             marked = [cell.strip() for cell in cells if mark in cell]
             may_group = mark == "," or self._separator == ";"
@@ -111,9 +121,9 @@ class Table:
 
     def _check_width(self, row: Row) -> Row:
         width = len(self.names)
-        if any(self.names[len(row.cells) :]) or any(cell.strip() for cell in row.cells[width:]):
+        if row.width != width and any(map(str.strip, self.names[row.width :] + row.cells[width:])):
             raise SurveyError(
-                f"{self._path.name}, line {row.line}, has {len(row.cells)} cells but the header "
+                f"{self._path.name}, line {row.line}, has {row.width} cells but the header "
                 f"on line {self._header.line} has {width}"
             )
         return row
@@ -122,10 +132,15 @@ class Table:
         encoding = self._options.encoding or "utf-8-sig"
         try:
             with self._path.open(encoding=encoding, newline="") as lines:
-                reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-                for cells in reader:
-                    if any(cell.strip() for cell in cells):
-                        yield Row(reader.line_num, cells)
+                numbered = enumerate(lines, 1)
+                for number, line in numbered:
+                    text = line.rstrip("\r\n").replace(separator, _BETWEEN)
+                    if '"' in line:  # A quoted cell may hold separators, and go on for lines.
+                        rest = chain([line], (following for _, following in numbered))
+                        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
+                        text = _BETWEEN.join(next(reader))
+                    if _FILLED.search(text):
+                        yield Row(number, text)
         except (UnicodeError, LookupError) as error:
             raise SurveyError(
                 f"cannot read {self._path.name} as {encoding} text ({error}); "
@@ -133,12 +148,12 @@ class Table:
             ) from error
         except csv.Error as error:
             if strict:  # With the wrong separator, a wide table is one overlong cell.
-                raise SurveyError(f"{self._path.name}, line {reader.line_num}: {error}") from error
+                raise SurveyError(f"{self._path.name}, line {number}: {error}") from error
 
 
-def _plain(text: str, kind: type) -> str:
-    """As Python spells numbers. MATLAB writes `1 + 2i`, and may write `1+-2i`."""
-    text = text.replace(",", ".").replace("−", "-")
+def _plain(text: str, kind: type, stray: str | None) -> str:
+    """As Python spells numbers, but for a stray mark. MATLAB writes `1 + 2i`, or even `1+-2i`."""
+    text = (text.replace(stray, "?") if stray else text).replace(",", ".").replace("−", "-")
     if kind is complex:
         text = re.sub(r"\s*([-+])\s*", r"\1", text) if " " in text else text
         return text.lower().replace("+-", "-").replace("i", "j")
