@@ -88,7 +88,7 @@ def nets(bundle):
     """An ONNX file of the members in one graph, which runs quicker than they do in turn."""
 
     def write(path):
-        from radiofix.localisation.graphs import side_by_side
+        from radiofix.localisation.graphs import side_by_side  # onnx would count in every peak.
 
         path.write_bytes(side_by_side([f.read_bytes() for f in sorted(bundle.glob("member-*"))]))
 
