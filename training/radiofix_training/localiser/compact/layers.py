@@ -17,7 +17,7 @@ from radiofix_training.localiser.workers import Weights
 
 LARGEST_INPUT = 127  # The largest gain too
 LARGEST_ACTIVATION = 255
-GAIN_UNITS = 4  # A bias is many times a weight. Shared among these, it fits the same range.
+GAIN_UNITS = 12  # A bias is many times a weight. Shared among these, it fits the same range.
 LOWEST_KNEE = 0.05  # Leaves 16 dB of room above the survey's strongest sample
 QUIET_SHARE = 0.9  # Of a layer's units: the rest are split.
 
@@ -35,7 +35,7 @@ def knee_of(features: Floats) -> float:
 
     A lower one would serve weak samples better, and the deep layers of strong samples worse.
     """
-    return max(LOWEST_KNEE, float(np.median(np.abs(features).max(axis=1))) / 2)
+    return max(LOWEST_KNEE, float(np.median(np.abs(features).max(axis=1))) / 5)
 
 
 def balanced(weights: Weights, features: Floats, knee: float) -> Weights:
