@@ -69,6 +69,7 @@ def damaged(csi: Csi) -> Iterator[tuple[str, Csi]]:
     yield "0 dB SNR", impairments.add_noise(csi, 0, rng)
     yield "conjugated", csi.conj()
     yield "antennas shuffled", rng.permutation(antennas, axis=1).reshape(csi.shape)
+    yield "each row of antennas reversed", csi[..., ::-1, :]
     noise = impairments.add_noise(csi + 1e-20, -60, rng)
     yield "pure noise", impairments.change_gain(noise, -60)
     for taps in (0.25, 2) if csi.shape[-1] > 1 else ():
