@@ -95,8 +95,33 @@ def test_what_cannot_be_read_is_refused_in_its_turn_and_ends_the_connection(
 
 def test_an_offer_of_http2_is_answered_in_http1(connection, body):
     offer = post(body, b"Connection: Upgrade, HTTP2-Settings", b"Upgrade: h2c")
-    connection.sendall(offer + offer + post(body, b"Connection: close"))
+    empty_offer = post(body, b"Connection: Upgrade", b"Upgrade:")
+    connection.sendall(offer + empty_offer + post(body, b"Connection: close"))
     assert statuses(until_closed(connection)) == [200, 200, 200]
+
+
+def test_an_offer_made_in_http_1_0_still_ends_the_connection(connection, body):
+    connection.sendall(
+        post(body, b"Connection: Upgrade", b"Upgrade: h2c").replace(b"1.1", b"1.0", 1)
+    )
+    assert b"connection: close" in connection.recv(65536)
+
+
+@pytest.mark.parametrize(
+    "cut_short", [b"", HEALTH[:-2], post(b"{}")[:-1]], ids=["no", "head", "body"]
+)
+def test_a_caller_that_closes_its_side_after_sending_gets_its_replies(connection, body, cut_short):
+    connection.sendall(post(body) + b"GET / HTTP/1.1\r\n\r\n" + cut_short)
+    connection.shutdown(socket.SHUT_WR)
+    assert statuses(until_closed(connection))[:2] == [200, 200]
+
+
+def test_a_refusal_in_place_of_continue_ends_the_connection(connection):
+    """The caller may now hold its body back, and its next request would be taken for that."""
+    head = b"POST /localise HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 99999999\r\n\r\n"
+    connection.sendall(head)
+    reply = connection.recv(65536)
+    assert (statuses(reply), b"connection: close" in reply) == ([413], True)
 
 
 def test_a_refused_body_is_read_to_its_end_and_the_connection_lives_on(connection, body):

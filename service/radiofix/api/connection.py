@@ -31,6 +31,7 @@ class Connection(asyncio.Protocol):
         self._gate, self._server = config.loaded_app, server_state
         self._loop = asyncio.get_running_loop()
         self._requests = Requests()
+        # Pending only while `_serve` waits for more bytes.
         self._arrival: asyncio.Future[None] = self._loop.create_future()
         self._writable = asyncio.Event()
         self._idle_since_s = monotonic()  # Infinite while the gate has a request.
@@ -51,6 +52,12 @@ class Connection(asyncio.Protocol):
         else:
             self._arrival.set_result(None)
 
+    def eof_received(self) -> bool:
+        """A caller may close its side once it has sent. Ours stays open while replies are owed."""
+        self._requests.end()
+        self._wake()
+        return bool(self._requests.waiting)
+
     def pause_writing(self) -> None:
         self._writable.clear()
 
@@ -62,10 +69,10 @@ class Connection(asyncio.Protocol):
         self._timer.cancel()
         self._requests.close()
         self._writable.set()
-        if not self._arrival.done():
-            self._arrival.set_result(None)
+        self._wake()
 
     def shutdown(self) -> None:
+        """uvicorn's call on SIGTERM: finish the request in hand, if there is one, and close."""
         waiting = self._requests.waiting
         if self._idle_since_s == math.inf or (waiting and waiting[0].whole):
             waiting[0].keep_alive = False
@@ -90,6 +97,10 @@ class Connection(asyncio.Protocol):
                     await asyncio.sleep(0)  # Other callers get a turn between pipelined requests.
                     await self._writable.wait()
 
+    def _wake(self) -> None:
+        if not self._arrival.done():
+            self._arrival.set_result(None)
+
     def _more(self) -> "asyncio.Future[None]":
         self._transport.resume_reading()
         self._arrival = self._loop.create_future()
@@ -102,6 +113,8 @@ class Connection(asyncio.Protocol):
 
     def _send(self, request: Request, reply: Reply) -> None:
         headers = [*self._server.default_headers, *reply.headers]
+        if not request.whole and b"expect" in request.headers:
+            request.keep_alive = False  # It never got its 100, so its body may or may not follow.
         if not request.keep_alive:
             headers.append((b"connection", b"close"))
         body = b"" if request.method == "HEAD" else reply.body

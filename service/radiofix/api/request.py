@@ -41,7 +41,7 @@ class Requests:
         self._parser = HttpRequestParser(self)
         self._url = b""
         self._headers: dict[bytes, bytes] = {}
-        self._head_bytes = 0
+        self._head_bytes = 0  # Since the last head or piece of body, so trailers count too.
 
     def feed(self, data: bytes) -> None:
         self._head_bytes += len(data)
@@ -57,8 +57,16 @@ class Requests:
         if self._head_bytes > MAX_HEAD_BYTES:
             self._fail("the request's URL and headers exceed 64 kB")
 
+    def end(self) -> None:
+        """No more bytes will come, so the last request that waits is the connection's last."""
+        if not self.waiting:
+            return
+        self.waiting[-1].keep_alive = False
+        if not self.waiting[-1].whole:
+            self._fail("the client left before it had sent the body")
+
     def close(self) -> None:
-        self._fail("the client left before it had sent the body")
+        self.end()
         del self._parser  # It refers back to us, and only the garbage collector would see that.
 
     def on_url(self, part: bytes) -> None:
@@ -90,11 +98,14 @@ class Requests:
         """Java's client offers HTTP/2 by default, and the parser then skips the body. Returns the
         request as it would be without the offer, to be read again."""
         request = self.waiting.pop()
-        if not request.headers.pop(b"upgrade", None):
+        if request.method == "CONNECT":
             self._fail("the service opens no tunnels")
             return b""
+        request.headers.pop(b"upgrade", None)
+        target = quote(request.path).encode() + b"?" + request.query
+        version = self._parser.get_http_version()
+        line = b"%b %b HTTP/%b" % (request.method.encode(), target, version.encode())
         self._parser = HttpRequestParser(self)
-        line = f"{request.method} {quote(request.path)}?".encode() + request.query + b" HTTP/1.1"
         return b"\r\n".join([line, *map(b": ".join, request.headers.items()), b"", rest])
 
     def _fail(self, cause: str) -> None:
