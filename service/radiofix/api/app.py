@@ -20,7 +20,7 @@ from radiofix.api import console
 from radiofix.api.access import DOCS_FILES
 from radiofix.api.examples import SHIPPED_DEFAULT
 from radiofix.api.gate import Gate
-from radiofix.api.memory import return_free_memory, share_one_arena
+from radiofix.api.heap import return_free_memory, share_one_arena
 from radiofix.api.monitoring.ledger import Ledger
 from radiofix.api.monitoring.metrics import Metrics
 from radiofix.api.openapi import describe

@@ -54,6 +54,7 @@ class Batcher:
         self._pool, self._metrics = pool, metrics
         self._waiting: dict[_Job, _Waiting] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        # Each model's seconds per sample, as `_locate` learns them
         self._costs: WeakKeyDictionary[Localiser, float] = WeakKeyDictionary()
 
     def submit(
@@ -81,6 +82,7 @@ class Batcher:
             self._flush()
 
     def _flush(self) -> None:
+        """Run on the loop what fits in `_ON_THE_LOOP_S`, and send the rest to the pool."""
         waiting, self._waiting = self._waiting, {}
         spare_s = _ON_THE_LOOP_S
         for job, requests in waiting.items():
@@ -106,6 +108,7 @@ class Batcher:
         task.add_done_callback(self._tasks.discard)
 
     async def _run_in_pool(self, job: _Job, requests: _Waiting) -> None:
+        """In slices: enough for every thread, or on one core short enough to count as brief."""
         try:
             csi, threads = _joined(requests), self._pool.threads
             sample_s = self._costs.get(job.localiser, _UNTRIED_SAMPLE_S)

@@ -5,6 +5,9 @@ from typing import Any
 
 import orjson
 
+SHIPPED_DEFAULT = "outdoor"
+_SHIPPED = (SHIPPED_DEFAULT, "indoor")
+
 
 def example_requests() -> dict[str, dict[str, Any]]:
     """A `POST /localise` body for each shipped localiser, by name; the default one first."""
@@ -14,7 +17,3 @@ def example_requests() -> dict[str, dict[str, Any]]:
         for name, example in zip(_SHIPPED, examples, strict=True)
         if example.is_file()
     }
-
-
-SHIPPED_DEFAULT = "outdoor"
-_SHIPPED = (SHIPPED_DEFAULT, "indoor")

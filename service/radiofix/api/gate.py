@@ -26,9 +26,9 @@ from radiofix.api.service import Service
 from radiofix.errors import InputError
 
 _SMALL_BODY = 2**19  # Bytes. These parse in about a millisecond, so on the event loop.
-_BRIEF_BODY = 2**21
+_BRIEF_BODY = 2**21  # These are brief work for the pool.
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
-_OTHER = "other"
+_OTHER = "other"  # The label of a request that matched no route
 _OUR_FAULT = "the service failed; its log has the cause under this reply's X-Request-ID"
 _REFUSAL_PAUSE_S = 0.1  # Callers that retry at once would otherwise leave no time for any answer.
 
@@ -40,7 +40,8 @@ class Gate:
         self._key = service.settings.bearer_token
         self._queue = Queue(service.settings, service.metrics)
         self._log = RequestLog(service.settings.log_rate)
-        self._ids = map((secrets.token_hex(4).encode() + b"-%x").__mod__, itertools.count())
+        worker = secrets.token_hex(4).encode()
+        self._ids = (b"%b-%x" % (worker, number) for number in itertools.count())
         routes = (context.original_route for context in iter_route_contexts(app.routes))
         self._body_routes = [
             route for route in routes if isinstance(route, BodyRoute) and route.methods == {"POST"}
@@ -56,6 +57,7 @@ class Gate:
         await self.app(scope, receive, send)
 
     async def reply(self, request: Request, more: More) -> Reply:
+        """Never raises: whatever goes wrong becomes a refusal."""
         start_s, path, headers = perf_counter(), request.path, request.headers
         request_id = headers.get(b"x-request-id")
         if not (request_id and _REQUEST_ID.fullmatch(request_id)):
@@ -88,6 +90,7 @@ class Gate:
         return Reply(reply.body, sent, reply.status)
 
     def _explain(self, error: Exception, request_id: bytes) -> HttpError:
+        """What the caller is told. An error of ours is logged, and its text withheld."""
         if not isinstance(error, HttpError | InputError):
             self._log.failure(request_id, error)
         # Its frames hold the request and a model, and often the error: a cycle that would linger.

@@ -51,7 +51,10 @@ class Ticket:
         return body
 
     def hold(self, size: int, places: int = 0) -> None:
-        """Bring this request's share to so many bytes, if there is room."""
+        """Bring this request's share to so many bytes, and add `places` to it.
+
+        Without room it is refused, unless it has its place already and is only being decompressed.
+        """
         if places or not self._places:
             self._queue.check_room(size - self._size)
         self._queue.change(places, size - self._size)

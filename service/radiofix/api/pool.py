@@ -10,8 +10,8 @@ from radiofix.api.replies import overloaded
 
 Result = TypeVar("Result")
 
-BRIEF_S = 0.005
-_MOST_ON_THE_LOOP = 4  # Overload makes the loop's turns long, and one job to a turn too few.
+BRIEF_S = 0.005  # The longest that one job may hold up the event loop
+_MOST_ON_THE_LOOP = 4  # The loop takes one job a turn, so a longer backlog goes to the thread.
 
 
 class Pool:
@@ -21,8 +21,8 @@ class Pool:
         self.threads = threads
         self._executor = ThreadPoolExecutor(threads, name)
         self._room = max_jobs
-        self._places = asyncio.Semaphore(_MOST_ON_THE_LOOP if threads == 1 else 0)
-        self._turn = asyncio.Lock()
+        self._places_on_loop = asyncio.Semaphore(_MOST_ON_THE_LOOP if threads == 1 else 0)
+        self._one_per_turn = asyncio.Lock()
 
     async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self._room < 1:
@@ -38,9 +38,9 @@ class Pool:
     async def run_brief(self, work: Callable[..., Result], *arguments: Any) -> Result:
         """For work of up to `BRIEF_S`. On one core a thread would only take turns with the event
         loop, at 5 to 15% more cost. So there it runs on the loop, which turns between jobs."""
-        if self._places.locked():
+        if self._places_on_loop.locked():
             return await self.run(work, *arguments)
-        async with self._places, self._turn:
+        async with self._places_on_loop, self._one_per_turn:
             await asyncio.sleep(0)
             return work(*arguments)
 

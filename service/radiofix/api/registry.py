@@ -21,8 +21,8 @@ class Registry:
 
     def __init__(self, default_localiser: str | None, shipped_net: PowerNet | None) -> None:
         self._default = default_localiser
-        self._once_alone: str | None = None
-        self._crowded = False
+        self._once_alone: str | None = None  # See `settle`.
+        self._crowded = False  # Whether others have joined it, which is logged once
         self._shipped_net = shipped_net
         self.publish({}, frozenset())
 
@@ -56,7 +56,7 @@ class Registry:
     def is_default(self, model: Model) -> bool:
         if isinstance(model, Localiser):
             return model.name == self._default_name()
-        return model.name == (_only(self.nets) or "power")
+        return model.name == self._default_net_name()
 
     def localiser(self, name: str | None) -> Localiser:
         if name is None:
@@ -67,11 +67,14 @@ class Registry:
         if name is None:
             if not self.nets:
                 return None
-            name = "power" if "power" in self.nets else _only(self.nets)
+            name = self._default_net_name()
         return _choose(self.nets, name, "power net")
 
     def _default_name(self) -> str | None:
         return self._default or self._once_alone or _only(self.localisers)
+
+    def _default_net_name(self) -> str | None:
+        return "power" if "power" in self.nets else _only(self.nets)
 
 
 def _only(models: Mapping[str, Model]) -> str | None:

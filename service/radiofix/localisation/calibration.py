@@ -12,6 +12,7 @@ from radiofix.localisation.mixture import Moments, trace
 from radiofix.localisation.region import gaussian_radius
 
 REGION_CUES = 4
+_CIRCLE = np.eye(2)
 
 
 class RegionShape(BaseModel):
@@ -21,6 +22,7 @@ class RegionShape(BaseModel):
 
     def covariance_m2(self, moments: Moments, misfit: Floats, unit_m2: float) -> Floats:
         data_m2, total_m2 = trace(moments.data_m2), trace(moments.total_m2)
+        # The scales are linear in the cues' logarithms, so the cue e gives their constant term.
         cues = np.empty((len(misfit), REGION_CUES))
         cues[:, 0], cues[:, 1] = math.e, misfit
         cues[:, 2], cues[:, 3] = total_m2 / unit_m2, data_m2 / total_m2
@@ -28,9 +30,6 @@ class RegionShape(BaseModel):
         round_m2 = circle * total_m2[:, None, None] * _CIRCLE
         covariance_m2: Floats = data * moments.data_m2 + model * moments.model_m2 + round_m2
         return covariance_m2
-
-
-_CIRCLE = np.eye(2)
 
 
 class Calibration(BaseModel):

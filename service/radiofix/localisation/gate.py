@@ -23,6 +23,7 @@ class Cues(NamedTuple):
     def of(cls, nets: Moments, misfit: Floats, recalled: Recalled, unit_m2: float) -> "Cues":
         total_m2 = nets.total_m2
         apart = squared_distance(recalled.position_m - nets.mean_m[:, None], total_m2[:, None])
+        # The first cue of each kind is e, whose logarithm gives a rule its constant term.
         net_cues = [np.full(len(misfit), np.e), misfit, trace(total_m2) / unit_m2]
         place_cues = [
             np.full(apart.shape, np.e),

@@ -12,6 +12,7 @@ from radiofix.localisation.mixture import Moments, heaviest
 from radiofix.localisation.region import gaussian_radius
 
 _SATURATION = 1e9  # Times the largest value trained on. Beyond it the nets could overflow.
+_DIAGONAL = np.eye(2)
 
 
 class PaperMethod(BaseModel):
@@ -42,6 +43,3 @@ class PaperEstimator:
 
     def radius(self, confidence: float) -> float:
         return gaussian_radius(confidence)
-
-
-_DIAGONAL = np.eye(2)

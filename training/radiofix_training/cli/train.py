@@ -26,7 +26,7 @@ def train(
         str | None, typer.Option(metavar="ADDRESS", help="Train the members on this Dask cluster.")
     ] = None,
     compact: Annotated[
-        bool, typer.Option(help="Export the paper's nets in 8 bits, if they score the same so.")
+        bool, typer.Option(help="Export the paper's nets in 8 bits, if that changes no score.")
     ] = True,
 ) -> None:
     """Train a localiser on a survey.

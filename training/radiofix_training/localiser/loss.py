@@ -47,8 +47,8 @@ def distance_loss(head: Head, positions: Any) -> Any:
     return tf.math.log(tf.reduce_mean(squared**0.75))
 
 
-def telling_loss(genuine_log_odds: Any, forged_log_odds: Any) -> Any:
-    """Cross-entropy, with the two kinds of sample counting equally."""
+def forgery_loss(genuine_log_odds: Any, forged_log_odds: Any) -> Any:
+    """Cross-entropy of telling forged samples from genuine ones. Each kind counts equally."""
     missed, doubted = tf.nn.softplus(forged_log_odds), tf.nn.softplus(-genuine_log_odds)
     return (tf.reduce_mean(missed) + tf.reduce_mean(doubted)) / 2
 

@@ -40,8 +40,9 @@ def read(path: Path, options: Options) -> Reading:
         raise SurveyError(f"los in {path.name} is {los.dtype}; expected true/false or 1/0")
     no_csi = np.empty((samples, 0), np.complex64)
     labels = Survey(no_csi, positions_m, run, None if los is None else los > 0)
-    # A sample that is spread over the file costs a read for each value, so take more at a time.
-    spans = list(row_chunks(samples, 8 * math.prod(shape) // samples // (4 if axis else 1)))
+    sample_bytes = 8 * math.prod(shape) // samples
+    # Where each sample is spread over the file, every span is a pass over it: take longer ones.
+    spans = list(row_chunks(samples, sample_bytes // 4 if axis else sample_bytes))
 
     def pieces() -> Iterator[Survey]:
         readers = [variable.slices(axis, spans) for variable in parts.values()]

@@ -27,19 +27,23 @@ class Format(NamedTuple):
     read: Callable[[Path, Options], Reading]
     options: set[str]
     has_rays: bool = False
-    has_any_unit: bool = False  # The format leaves the positions' unit to whoever wrote the file.
+    unit_is_unknown: bool = False  # The format leaves the positions' unit to the file's writer.
 
 
 _FOLDERS = {
     kuleuven.SAMPLES: Format("a KU Leuven folder", kuleuven.read, kuleuven.OPTIONS),
-    deepmimo_v3.FILES: Format("a DeepMIMO v3 folder", deepmimo_v3.read, deepmimo_v3.OPTIONS, True),
-    deepmimo_v4.FILES: Format("a DeepMIMO v4 folder", deepmimo_v4.read, deepmimo_v4.OPTIONS, True),
+    deepmimo_v3.FILES: Format(
+        "a DeepMIMO v3 folder", deepmimo_v3.read, deepmimo_v3.OPTIONS, has_rays=True
+    ),
+    deepmimo_v4.FILES: Format(
+        "a DeepMIMO v4 folder", deepmimo_v4.read, deepmimo_v4.OPTIONS, has_rays=True
+    ),
 }
 _FILES = {
     variables.SUFFIXES: Format(
-        "a NumPy, MATLAB or HDF5 file", arrays.read, arrays.OPTIONS, has_any_unit=True
+        "a NumPy, MATLAB or HDF5 file", arrays.read, arrays.OPTIONS, unit_is_unknown=True
     ),
-    csv_table.SUFFIXES: Format("a table", csv_file.read, csv_file.OPTIONS, has_any_unit=True),
+    csv_table.SUFFIXES: Format("a table", csv_file.read, csv_file.OPTIONS, unit_is_unknown=True),
     dichasus.SUFFIXES: Format("a DICHASUS file", dichasus.read, dichasus.OPTIONS),
 }
 

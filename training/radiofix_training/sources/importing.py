@@ -32,7 +32,7 @@ class Import:
         corners_m = []
         for source, found in self._sources:
             for piece in self._pieces(source, found):
-                if found.has_any_unit and piece.positions_m.size:
+                if found.unit_is_unknown and piece.positions_m.size:
                     corners_m += [piece.positions_m.min(axis=0), piece.positions_m.max(axis=0)]
                 yield piece
         if corners_m and not self._options.position_unit and look_like_degrees(np.array(corners_m)):

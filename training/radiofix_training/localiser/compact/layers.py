@@ -56,7 +56,10 @@ def balanced(weights: Weights, features: Floats, knee: float) -> Weights:
 
 
 def integer_layers(weights: Weights, features: Floats, knee: float) -> Iterator[IntegerLayer]:
-    """The hidden layers, each unit's range being the most that these samples draw from it."""
+    """The hidden layers, each unit's range being the most that these samples draw from it.
+
+    `values` are the whole numbers that enter a layer, and `worth` what 1 in each stands for.
+    """
     gain = _gain(features, knee)
     scaled = np.clip(np.rint(features * gain / knee), -LARGEST_INPUT, LARGEST_INPUT)
     values = np.hstack([scaled, gain.repeat(GAIN_UNITS, axis=1)])

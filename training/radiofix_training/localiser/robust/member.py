@@ -15,9 +15,9 @@ from radiofix_training.export import export_onnx
 from radiofix_training.localiser.frame import Frame
 from radiofix_training.localiser.loss import (
     distance_loss,
+    forgery_loss,
     negative_log_likelihood,
     summary_loss,
-    telling_loss,
 )
 from radiofix_training.localiser.network import Head, robust_head, robust_mixture, robust_network
 from radiofix_training.localiser.robust.forgeries import FORGED_SHARE, forge
@@ -28,7 +28,7 @@ from radiofix_training.localiser.splits import count_places
 from radiofix_training.localiser.workers import Weights
 from radiofix_training.tensorflow_setup import tf
 
-DISTANCE_WEIGHT, TELLING_WEIGHT, FORGED_WEIGHT = 4.0, 2.0, 0.05
+DISTANCE_WEIGHT, FORGERY_WEIGHT, FORGED_POSITION_WEIGHT = 4.0, 2.0, 0.05  # Of the terms of `_loss`
 WEIGHT_DECAY = 0.01
 
 
@@ -48,9 +48,10 @@ class Plan(NamedTuple):
         shown = min(150 * places, 22_000 * math.sqrt(places), 5_400_000)
         epochs = max(2, round(shown / seen.samples))
         if places < 6_000:
-            return cls(96, 2, 128, epochs, 3e-3)
+            return cls(width=96, blocks=2, batch=128, epochs=epochs, rate=3e-3)
+        batch = 256 if places < 30_000 else 512
         # As accurate as a width of 192 in the same training time, and half the work to serve.
-        return cls(128, 3, 256 if places < 30_000 else 512, epochs, 8e-3)
+        return cls(width=128, blocks=3, batch=batch, epochs=epochs, rate=8e-3)
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class RobustJob:
         for epoch in range(self.epochs):
             order = np.resize(rng.permutation(self.rows), (batches, self.plan.batch))
             for done, rows in enumerate(order, epoch * batches):
+                # Up over the first twentieth of the steps, and down to 0 from a fifth of the way.
                 rate = self.plan.rate * min(20 * (done + 1) / steps, 1, 1.25 * (1 - done / steps))
                 batch = self._features(rows, rng), positions[rows]
                 optimiser.observe(compiled_step(*batch, tf.constant(rate)), done + 1)
@@ -127,8 +129,8 @@ def _loss(outputs: Any, positions: Any) -> Any:
     return (
         (negative_log_likelihood(*of(genuine)) + summary_loss(*of(genuine))) / 2
         + DISTANCE_WEIGHT * distance_loss(*of(sound))
-        + FORGED_WEIGHT * negative_log_likelihood(*of(forged))
-        + TELLING_WEIGHT * telling_loss(log_odds[genuine], log_odds[forged])
+        + FORGED_POSITION_WEIGHT * negative_log_likelihood(*of(forged))
+        + FORGERY_WEIGHT * forgery_loss(log_odds[genuine], log_odds[forged])
     )
 
 

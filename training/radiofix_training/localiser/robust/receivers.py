@@ -39,7 +39,31 @@ class Receivers(NamedTuple):
         return Snapshots(taps, level_db + change_db + gain_db, delay_rad + offset_rad)
 
 
-IN_TRAINING = Receivers((14, 50), 3.5, 0.9, 0.08, 0.1, 4, 0.25)
-ORDINARY = Receivers((18, 24), 3, 1.0, 0.05, 0.2, 6, 0.7)
-FAILING = Receivers((0, 30), 12, 0.5, 0.3, 0.5, 16, 0.5)
+IN_TRAINING = Receivers(
+    snr_db=(14, 50),
+    gain_db=3.5,
+    gain_share=0.9,
+    dead=0.08,
+    dead_share=0.1,
+    offset_taps=4,
+    offset_share=0.25,
+)
+ORDINARY = Receivers(
+    snr_db=(18, 24),
+    gain_db=3,
+    gain_share=1.0,
+    dead=0.05,
+    dead_share=0.2,
+    offset_taps=6,
+    offset_share=0.7,
+)
+FAILING = Receivers(
+    snr_db=(0, 30),
+    gain_db=12,
+    gain_share=0.5,
+    dead=0.3,
+    dead_share=0.5,
+    offset_taps=16,
+    offset_share=0.5,
+)
 FAILING_SHARE = 0.04  # Of each training batch: enough for a net to learn when it cannot tell
