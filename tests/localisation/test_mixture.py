@@ -24,7 +24,7 @@ def test_equation_11_by_hand():
 
 
 def test_one_member_has_no_model_variance():
-    assert not pooled(MIXTURES[:, :1]).model_m2.any()
+    assert not pooled(MIXTURES[:, :1], by_precision=True).model_m2.any()
 
 
 def test_pooled_moments_are_those_of_draws_from_the_whole_mixture():
@@ -35,9 +35,17 @@ def test_pooled_moments_are_those_of_draws_from_the_whole_mixture():
             for weight, x, y, xx, yy, xy in MIXTURES.reshape(-1, 6)
         ]
     )
-    moments = pooled(MIXTURES)
+    moments = pooled(MIXTURES, by_precision=False)
     np.testing.assert_allclose(moments.mean_m[0], draws_m.mean(axis=0), atol=0.02)
     np.testing.assert_allclose(moments.total_m2[0], np.cov(draws_m.T), atol=0.15)
+
+
+def test_a_lost_member_hardly_moves_the_position_but_shows_in_the_variances():
+    sure, lost = [1.0, 0, 0, 1, 1, 0], [1.0, 100, 0, 99, 99, 0]
+    moments = pooled(np.array([[[sure], [lost]]]), by_precision=True)
+    np.testing.assert_allclose(moments.mean_m, [[1, 0]])
+    np.testing.assert_allclose(moments.data_m2, [np.diag([50, 50])])
+    np.testing.assert_allclose(moments.model_m2, [np.diag([2500, 0])])
 
 
 def test_a_paper_bundle_answers_with_equation_11_of_its_members_run_one_by_one(paper_bundle):

@@ -40,17 +40,25 @@ class Moments(NamedTuple):
         return self.data_m2 + self.model_m2
 
 
-def pooled(mixtures: Floats) -> Moments:
+def pooled(mixtures: Floats, by_precision: bool) -> Moments:
     """Eq. (11) on each member's whole mixture, (batch, members, components, 6).
 
     The paper keeps only the heaviest component. Here the spread among one member's components
     counts as data variance: it is the channel, not the training, that leaves the place in doubt.
+
+    by_precision: in the position, weigh each member by its inverse variance, so that one that is
+    lost does not drag the others along. In the variances they still count equally.
     """
     batch, members = mixtures.shape[:2]
     flat = mixtures.reshape(batch * members, -1, 6).astype(np.float64)
     each = Moments.of(flat, flat[..., WEIGHT] / flat[..., WEIGHT].sum(axis=1, keepdims=True))
     votes = as_components(each.mean_m, each.total_m2).reshape(batch, members, 6)
-    return Moments.of(votes, np.full((1, members), 1 / members))
+    equal = Moments.of(votes, np.full((1, members), 1 / members))
+    if not by_precision:
+        return equal
+    precision = 1 / votes[..., VARIANCE].sum(axis=2)
+    mean_m = np.vecmat(precision, votes[..., MEAN]) / precision.sum(axis=1, keepdims=True)
+    return equal._replace(mean_m=mean_m)
 
 
 _SQUARE = np.array([[VARIANCE.start, CROSS], [CROSS, VARIANCE.start + 1]])

@@ -39,10 +39,11 @@ class Experts(NamedTuple):
     ensemble: Session
     memory: Memory
     unit_m2: float
+    by_precision: bool = True
 
     def consult(self, snapshots: Snapshots, search: bool) -> Evidence:
         mixtures = self.ensemble(self.layout.features(snapshots))
-        nets, (batch, members) = pooled(mixtures), mixtures.shape[:2]
+        nets, (batch, members) = pooled(mixtures, self.by_precision), mixtures.shape[:2]
         components = mixtures.reshape(batch, -1, 6)
         total = components[..., WEIGHT].sum(axis=1)
         components[..., WEIGHT] /= total[:, None]
@@ -106,13 +107,15 @@ class RobustMethod(BaseModel):
     layout: FeatureLayout
     judge: Judge
     calibration: Calibration
+    by_precision: bool = False  # See `pooled`. A bundle answers as it did when it was calibrated.
 
 
 class RobustEstimator:
     def __init__(
         self, method: RobustMethod, ensemble: Session, memory: Memory, area: SurveyedArea
     ) -> None:
-        self._experts = Experts(method.layout, ensemble, memory, method.judge.unit_m2)
+        unit_m2 = method.judge.unit_m2
+        self._experts = Experts(method.layout, ensemble, memory, unit_m2, method.by_precision)
         self._judge, self._area = method.judge, area
         self.radius = method.calibration.radius
 

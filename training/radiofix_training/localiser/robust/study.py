@@ -88,9 +88,15 @@ class Study:
         estimate = judge.estimate(surveyed.evidence, self.area)
         fixes = estimate.fixes(np.zeros(2), calibration.radius(0.95), 0.95)
         everything = self._fingerprints(forgotten=np.zeros(self.seen.samples, bool))
-        scale_m = float(self.frame.extent_m[0])
+        method = RobustMethod(
+            scale_m=float(self.frame.extent_m[0]),
+            layout=self.layout,
+            judge=judge,
+            calibration=calibration,
+            by_precision=True,
+        )
         return Conclusion(
-            RobustMethod(scale_m=scale_m, layout=self.layout, judge=judge, calibration=calibration),
+            method,
             score(fixes, surveyed.true_m).as_dict(),
             {MEMORY_FILE: pack_arrays(**everything._asdict())},
         )
