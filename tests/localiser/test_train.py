@@ -114,3 +114,7 @@ def test_replacing_an_anchored_bundle_says_that_the_anchor_is_gone(paper_bundle,
         for words in (anchoring, training, training)
     ]
     assert ["had an anchor" in text for text in printed] == [False, True, False]
+
+
+def test_a_survey_too_small_to_vouch_for_8_bits_keeps_its_nets_as_trained(paper):
+    assert "int8_layers" not in paper.card.scores

@@ -45,7 +45,7 @@ def train(
     if layers := localiser.card.scores.get("int8_layers"):
         typer.echo(f"The first {layers:.0f} layers of each net are in 8 bits.")
     elif compact and recipe != "robust":
-        typer.echo("The nets are as trained: in 8 bits they did not score the same.")
+        typer.echo("The nets are as trained: in 8 bits they were not shown to score the same.")
     if had_anchor:
         typer.echo("The bundle that this replaced had an anchor; run `radiofix anchor` again.")
     typer.echo(f"Wrote {out}, version {localiser.version}")

@@ -26,6 +26,7 @@ from radiofix_training.tensorflow_setup import keras, tf
 
 MEMBERS, BATCH, LEARNING_RATE = 8, 512, 1e-3
 MOST_SCORED = 20_000
+FEWEST_TO_COMPARE = 100  # On fewer held-out samples, 8-bit nets could score alike by chance.
 
 
 class Schedule(NamedTuple):
@@ -116,7 +117,7 @@ def train_paper(site: Site, options: Options, workers: Workers) -> Trained:
     exporting = workers.progress.track(weights, description="Exporting")
     files = [_export(net, frame, validation.features) for net in exporting]
     scores = (as_trained := judge(files)).as_dict()
-    if options.compact:
+    if options.compact and len(unseen) >= FEWEST_TO_COMPARE:
         likely = likely_features(training.features, rng)
         forms = compact_forms(weights, export_head(frame), likely, workers.progress)
         files, scores = first_alike(forms, judge, as_trained) or (files, scores)
