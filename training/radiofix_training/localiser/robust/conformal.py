@@ -16,7 +16,7 @@ CONFIDENCES = [
 ]
 FEWEST_TRIALS = 40  # In a condition, for it to have a say
 LONG_RUN = 100  # Trials. The worst of many short runs would be the worst by chance.
-ALLOWANCE = 1.3  # Times the stated miss rate: within one run, or through a worse receiver
+ALLOWANCE = 1.2  # Times the stated miss rate: within one run, or through a worse receiver
 
 
 def calibrate(trials: Trials, estimate: Estimate, places: int) -> Calibration:
