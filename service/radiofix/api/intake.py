@@ -10,6 +10,7 @@ from radiofix.settings import Settings
 
 BODY_TIMEOUT_S = 60
 _LARGEST_BODIES_HELD = 8
+_LARGE_BODY_BYTES = 2**16
 _WINDOW_BITS = {b"gzip": 16 + zlib.MAX_WBITS, b"deflate": zlib.MAX_WBITS}
 
 
@@ -21,10 +22,17 @@ class Queue:
         self._max_requests = settings.max_queue
         self._max_bytes = _LARGEST_BODIES_HELD * settings.max_body_bytes
         self._requests, self._bytes = metrics.queued_requests, metrics.queued_bytes
+        self._one_per_turn = asyncio.Lock()
 
     def check_room(self, size: int) -> None:
         if self._requests[0] >= self._max_requests or self._bytes[0] + size > self._max_bytes:
             raise overloaded()
+
+    async def turn_to_read(self) -> None:
+        """One upload goes on in each turn of the event loop. Hundreds in one turn would keep
+        everything else waiting, the probes too."""
+        async with self._one_per_turn:
+            await asyncio.sleep(0)
 
     def change(self, requests: int, size: int) -> None:
         self._requests[0] += requests
@@ -74,6 +82,8 @@ class Ticket:
                     self._check_size(request.size)
                     self.hold(request.size)
                     await more()
+                    if request.size > _LARGE_BODY_BYTES and not request.whole:
+                        await self._queue.turn_to_read()
         except TimeoutError:
             raise HttpError(408, f"the body did not arrive within {BODY_TIMEOUT_S} s") from None
         request.check()
