@@ -10,6 +10,7 @@ Progress goes to standard error, and the tables of docs/speed.md to standard out
 import argparse
 import platform
 import re
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -19,46 +20,68 @@ from benchmarks.serving.measure import JSON_LOADS, LOADS, measure, nets_alone_pe
 from radiofix import Localiser
 
 
+def contenders(arguments):
+    """Each server's name, how to start it, its bundle, and the loads that it is put under."""
+    bundle, float32 = arguments.bundle, arguments.float32
+    yield "radiofix", servers.radiofix, bundle, LOADS
+    yield "empty app", servers.empty_app, bundle, LOADS
+    if arguments.robust:
+        yield "radiofix", servers.radiofix, arguments.robust, JSON_LOADS
+    if float32:
+        yield "radiofix", servers.radiofix, float32, LOADS
+    for files in filter(None, (float32, bundle)):
+        for name in arguments.peers:
+            yield name, partial(servers.PEERS[name], peers=arguments.environments), files, LOADS
+
+
+def best_results(arguments, scratch):
+    """By server and bundle, then by load. The servers take turns, round after round, so that a
+    slow spell of the machine is not taken for a slow server."""
+    best = defaultdict(dict)
+    for _ in range(arguments.rounds):
+        for name, server, files, loads in contenders(arguments):
+            contender = server(files, Path(mkdtemp(dir=scratch)))
+            results = measure(name, contender, files, loads, arguments.seconds, name != "empty app")
+            for load, result in results.items():
+                best[name, files][load] = max(result, best[name, files].get(load, result))
+    return best
+
+
 def report(arguments, scratch):
-    """Yields each part as soon as it is measured."""
-    bundle, seconds = arguments.bundle, arguments.seconds
+    """Yields each part of the page."""
+    bundle, float32, seconds = arguments.bundle, arguments.float32, arguments.seconds
+    best = best_results(arguments, scratch)
 
-    def run(name, server, files, loads=LOADS, check=True, **options):
-        contender = server(files, Path(mkdtemp(dir=scratch)), **options)
-        return measure(name, contender, files, loads, seconds, check)
-
-    def rates(results):
-        return {k: 1e6 / r.cpu_us if arguments.cpu_time else r.per_s for k, r in results.items()}
+    def rates(name, files):
+        results = best[name, files].items()
+        return {k: 1e6 / r.cpu_us if arguments.cpu_time else r.per_s for k, r in results}
 
     def peers(files):
-        return {
-            name: rates(run(name, servers.PEERS[name], files, peers=arguments.environments))
-            for name in arguments.peers
-        }
+        return {name: rates(name, files) for name in arguments.peers}
 
     yield (
         f"Requests a second{' of server CPU time' * arguments.cpu_time}, on {processor()} with "
-        f"Python {platform.python_version()}, each measured for {seconds} s. In brackets is the "
-        "ratio to the best peer.\n"
+        f"Python {platform.python_version()}: the best of {arguments.rounds} rounds of {seconds} s "
+        "each. In brackets is the ratio to the best peer.\n"
     )
-    results = run("radiofix", servers.radiofix, bundle)
-    ours = {"radiofix": rates(results)}
-    if arguments.peers and arguments.float32:
-        robust = arguments.robust and run("robust", servers.radiofix, arguments.robust, JSON_LOADS)
-        float32 = run("radiofix, float32", servers.radiofix, arguments.float32)
-        others = {"radiofix, float32": rates(float32), "radiofix, `robust`": rates(robust or {})}
+    ours = {"radiofix": rates("radiofix", bundle)}
+    if arguments.peers and float32:
+        others = {
+            "radiofix, float32": rates("radiofix", float32),
+            "radiofix, `robust`": rates("radiofix", arguments.robust),
+        }
         title = "Against peers on the float32 files"
-        yield tables.against_peers(title, ours | others, peers(arguments.float32), targets=True)
+        yield tables.against_peers(title, ours | others, peers(float32), targets=True)
     if arguments.peers:
         yield tables.against_peers("Against peers on the same files", ours, peers(bundle))
-    empty = rates(run("empty app", servers.empty_app, bundle, check=False))
-    yield tables.against_limit(results, ours["radiofix"], empty, nets_alone_per_s(bundle))
+    empty, nets = rates("empty app", bundle), nets_alone_per_s(bundle)
+    yield tables.against_limit(best["radiofix", bundle], ours["radiofix"], empty, nets)
     if arguments.vitals:
         csi = partial(samples, Localiser.load(bundle))
         measured = [
-            *vitals.shipped(scratch, seconds),
-            *vitals.second_core(bundle, csi, scratch, seconds),
-            *vitals.overload(bundle, csi, scratch, seconds),
+            *vitals.shipped(scratch, 3 * seconds),
+            *vitals.second_core(bundle, csi, scratch, 3 * seconds),
+            *vitals.overload(bundle, csi, scratch, 3 * seconds),
         ]
         yield tables.vitals(dict(measured))
 
@@ -79,7 +102,8 @@ def main():
     option("bundle", type=path, help="trained with --recipe paper --members 8")
     option("--float32", type=path, help="the same nets as trained, to run every server on as well")
     option("--robust", type=path, help="a robust bundle, to set against those in the JSON loads")
-    option("--seconds", type=int, default=3, help="for each measurement")
+    option("--seconds", type=int, default=1, help="for each measurement")
+    option("--rounds", type=int, default=3, help="of every measurement; the best counts")
     option("--peers", nargs="*", choices=servers.PEERS, default=list(servers.PEERS))
     option("--environments", type=path, default="~/.cache/radiofix/peers")
     option("--cpu-time", action="store_true", help="divide by CPU time: for a busy machine")
