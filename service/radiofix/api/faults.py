@@ -2,8 +2,7 @@
 
 import re
 
-from pydantic import GetPydanticSchema, ValidationError
-from pydantic_core import core_schema
+from pydantic import ValidationError
 
 from radiofix.api.replies import HttpError
 from radiofix.errors import InputError
@@ -42,15 +41,6 @@ def off_schema(error: ValidationError) -> InputError:
             cause = f"{cause}; {_CSI_FORM}"
         causes.append(f"{spell(path)}: {cause}")
     return InputError("; ".join(causes))
-
-
-def expecting(what: str) -> GetPydanticSchema:
-    """Gives a field this one message, in place of pydantic's one for each form it may take."""
-    return GetPydanticSchema(
-        lambda source, schema_of: core_schema.custom_error_schema(
-            schema_of(source), "form", custom_error_message=f"Input should be {what}"
-        )
-    )
 
 
 def spell(path: Path) -> str:

@@ -10,9 +10,10 @@ import simdjson
 from pydantic import BaseModel, GetPydanticSchema, ValidationError, WithJsonSchema
 from pydantic_core import core_schema
 
-from radiofix.api.faults import Path, expecting, not_json, off_schema, spell
+from radiofix.api.faults import Path, not_json, off_schema, spell
 from radiofix.arrays import Floats
 from radiofix.errors import InputError
+from radiofix.fields import expecting
 
 Schema = TypeVar("Schema", bound=BaseModel)
 

@@ -1,17 +1,10 @@
 """The JSON of `POST /allocate-power`. This checks types; `allocate_power` checks values."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-)
-from pydantic_core import PydanticCustomError
+from pydantic import BaseModel, ConfigDict, Field
 
+from radiofix.fields import expecting
 from radiofix.power.allocation import (
     Allocations,
     FallbackReason,
@@ -31,28 +24,16 @@ _WORK_PER_ROW = 16
 _WORK_PER_PROPAGATION = 2 * SMALL_WORK
 
 
-def _one_error(expected: str) -> WrapValidator:
-    """One short error in place of one for each branch of a union."""
-
-    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-        try:
-            return handler(value)
-        except ValidationError:
-            raise PydanticCustomError("numbers", f"Input should be {expected}") from None
-
-    return WrapValidator(validate)
-
-
 _Row = Annotated[list[float], Field(fail_fast=True)]
 _Rows = Annotated[list[_Row], Field(fail_fast=True)]
 _FIRST_MATCH = Field(union_mode="left_to_right")
 _Gains = Annotated[
-    _Row | _Rows, _FIRST_MATCH, _one_error("a list of numbers or a list of such lists")
+    _Row | _Rows, _FIRST_MATCH, expecting("a list of numbers or a list of such lists")
 ]
 _PerChannel = Annotated[
     float | _Row | _Rows,
     _FIRST_MATCH,
-    _one_error("a number, a list of numbers or a list of such lists"),
+    expecting("a number, a list of numbers or a list of such lists"),
 ]
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from radiofix.api.batcher import Options
-from radiofix.api.faults import expecting
 from radiofix.api.routing import ServiceDep, body_router
 from radiofix.api.schemas import Fix, FixRequest, ModelReply
 from radiofix.api.service import as_dicts, as_fixes
 from radiofix.errors import InputError
+from radiofix.fields import expecting
 
 router = body_router(tags=["Localisation"])
 

@@ -8,19 +8,12 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from radiofix.api.batcher import Options
-from radiofix.api.faults import expecting
 from radiofix.api.routing import ServiceDep, body_router
-from radiofix.api.schemas import (
-    Fix,
-    FixRequest,
-    Measurement,
-    ModelReply,
-    Pair,
-    RequestSchema,
-)
+from radiofix.api.schemas import Fix, FixRequest, Measurement, ModelReply, Pair, RequestSchema
 from radiofix.api.service import Service, as_dicts, as_fixes
 from radiofix.arrays import Csi
 from radiofix.errors import InputError
+from radiofix.fields import expecting
 from radiofix.localisation import fusion, tracking
 from radiofix.localisation.anchor import Anchor
 from radiofix.localisation.derived import WORKING_CONFIDENCE, restate
