@@ -39,7 +39,7 @@ class Experts(NamedTuple):
     ensemble: Session
     memory: Memory
     unit_m2: float
-    by_precision: bool = True
+    by_precision: bool
 
     def consult(self, snapshots: Snapshots, search: bool) -> Evidence:
         mixtures = self.ensemble(self.layout.features(snapshots))

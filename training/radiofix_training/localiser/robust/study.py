@@ -32,6 +32,8 @@ from radiofix_training.localiser.robust.trials import (
 from radiofix_training.localiser.splits import count_places
 from radiofix_training.localiser.workers import Workers
 
+BY_PRECISION = True  # The members must be pooled alike in the trials and in the bundle.
+
 
 class Conclusion(NamedTuple):
     method: RobustMethod
@@ -65,7 +67,7 @@ class Study:
             ensemble = open_ensemble(list(islice(remaining, fold.nets)))
             for forgotten, tried in fold.parts:
                 memory = Memory(self._fingerprints(forgotten), self.layout.delay_sharpness)
-                experts = Experts(self.layout, ensemble, memory, self.area.cell_m**2)
+                experts = Experts(self.layout, ensemble, memory, self.area.cell_m**2, BY_PRECISION)
                 unseen = self.seen.take(tried)
                 trials.append(
                     try_as_is(experts, unseen, Condition.OTHER_RUN)
@@ -93,7 +95,7 @@ class Study:
             layout=self.layout,
             judge=judge,
             calibration=calibration,
-            by_precision=True,
+            by_precision=BY_PRECISION,
         )
         return Conclusion(
             method,
